@@ -1,0 +1,51 @@
+PYTHON ?= python3
+DATA ?= ../shared/data
+BIN := .venv/bin
+READY := .venv/.installed
+STUDIES := reduced-relatives sap-garden-paths natural-stories narayanan-jurafsky-2004 pado-keller-crocker-2006
+
+.PHONY: demo test lint bench reports norms wheel-check
+
+demo: $(READY)
+	$(BIN)/gardenpath run analysis/demo.toml -o reports/demo
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Peers are optional: make bench PEERS="--roark PATH --roark-model PATH --mixedlm PYTHON"
+bench: $(READY)
+	PYTHONPATH=tests $(BIN)/python -m benchmarks --data $(DATA) $(PEERS)
+
+reports: $(READY)
+	set -e; for study in $(STUDIES); do $(BIN)/gardenpath run analysis/$$study.toml --data $(DATA); done
+	$(BIN)/gardenpath explain "The horse raced past the barn fell." --plot reports/horse-raced.png
+
+# Needs the extra [train] and the resources in docs/models.md. Each step reads the ones before it.
+norms: $(READY)
+	$(BIN)/gardenpath train lexicon -o norms/lexicon
+	$(BIN)/gardenpath train grammar $(DATA)/treebank -o norms/grammar
+	$(BIN)/gardenpath train roles -o norms/roles
+	$(BIN)/gardenpath train plausibility $(DATA)/ratings -o norms/plausibility
+	$(BIN)/gardenpath train linking -o norms/linking --columns rt=mean_rt \
+		$(DATA)/reading/natural-stories/reading-times.csv $(DATA)/reading/natural-stories/stimuli.csv \
+		--effects $(DATA)/reading/sap/effects.csv $(DATA)/reading/sap/stimuli.csv
+
+# The wheel, in an empty environment outside the checkout, has to run a new study by itself.
+wheel-check: $(READY)
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	$(BIN)/python -m build --wheel --no-isolation --outdir "$$scratch"; \
+	$(PYTHON) -m venv "$$scratch/env"; \
+	"$$scratch/env/bin/pip" install --quiet --no-compile --constraint requirements.lock "$$scratch"/*.whl; \
+	cd "$$scratch"; env/bin/gardenpath init study; env/bin/gardenpath run study/study.toml -o report; \
+	test -s report/report.html
+
+$(READY): requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@

@@ -1,0 +1,3 @@
+from gardenpath.cli import main
+
+main()

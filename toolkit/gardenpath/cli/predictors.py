@@ -1,0 +1,218 @@
+"""Commands on sentences."""
+
+import inspect
+import shutil
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import gardenpath
+from gardenpath.cli.app import (
+    Columns,
+    Grammar,
+    Jobs,
+    Norms,
+    Output,
+    Plot,
+    Region,
+    Scheduler,
+    app,
+    argument,
+    check_output,
+    draw,
+    listed,
+    option,
+    pairs,
+)
+
+Stimuli = Annotated[
+    Path, argument("A table with a column `sentence`, a .txt file, or a raw export.")
+]
+By = Annotated[str, option("word or region.")]
+Names = Annotated[
+    str | None, option("The columns to compute, as surprisal,flip. Default: all but lm_surprisal.")
+]
+RESUMABLE = 10  # batches
+MODEL_OPTIONS = {
+    "grammar": Grammar,
+    "norms": Norms,
+    "preset": Annotated[
+        str | None,
+        option(
+            "A theory: narayanan-jurafsky, pado-keller-crocker, hale, jurafsky, competition or "
+            "crocker-brants."
+        ),
+    ],
+    "weights": Annotated[
+        str | None, option("The sources' weights, as syntax=1,valence=2. Default: 1 each.")
+    ],
+    "sources": Annotated[str | None, option("Your own sources, as context=context.csv.")],
+    "w_flip": Annotated[float | None, option("What a flip multiplies difficulty by. Default: 2.")],
+    "beam": Annotated[
+        float | None, option("The ratio beyond which an interpretation is pruned. Default: 5.")
+    ],
+    "criterion": Annotated[
+        float | None, option("How far competition's criterion falls each cycle. Default: 0.01.")
+    ],
+    "linking": Annotated[Path | None, option("A folder from `train linking`.")],
+    "lm": Annotated[str | None, option("The Hugging Face model for lm_surprisal. Default: GPT-2.")],
+}
+
+
+def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the model's options, gathered in its last parameter."""
+
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        model = {name: given.pop(name) for name in MODEL_OPTIONS}
+        model |= {
+            "weights": pairs(model["weights"], "--weights", float),
+            "sources": pairs(model["sources"], "--sources"),
+        }
+        check_output(
+            given["output"], [model["grammar"], model["norms"], *model["sources"].values()]
+        )
+        command(**given, model=model)
+
+    own = list(inspect.signature(command).parameters.values())[:-1]
+    added = [
+        inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=a)
+        for n, a in MODEL_OPTIONS.items()
+    ]
+    gathered.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in own + added}
+    return gathered
+
+
+@app.command()
+@with_model_options
+def predict(
+    stimuli: Stimuli,
+    by: By = "word",
+    predictors: Names = None,
+    output: Output = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    cache: Annotated[
+        Path | None, option("A folder that keeps finished batches for later runs.")
+    ] = None,
+    *,
+    model: dict[str, Any],
+) -> None:
+    """Predictors for each word or region of any sentences."""
+    from gardenpath.predictors.predict import batches, make_job, predict_batches
+    from gardenpath.reading.sentences import as_stimuli
+    from gardenpath.tables import write_table
+
+    check_output(output, [stimuli])
+    table = as_stimuli(stimuli)
+    job = make_job(table, by, predictors, **model)
+    # A long run keeps its batches beside the output until it is done, so that it can resume.
+    long = output and not cache and not scheduler and len(batches(table)) > RESUMABLE
+    parts = output.with_name(f".{output.name}.parts") if output and long else None
+    write_table(predict_batches(table, job, jobs, scheduler, cache or parts), output)
+    if parts:
+        shutil.rmtree(parts, ignore_errors=True)
+
+
+@app.command()
+@with_model_options
+def explain(
+    sentence: Annotated[str, argument("In quotes.")],
+    plot: Plot = None,
+    output: Annotated[
+        Path | None, option("Write the full table to a file.", "--output", "-o")
+    ] = None,
+    *,
+    model: dict[str, Any],
+) -> None:
+    """Word by word: the interpretations, their support, and the flips."""
+    from gardenpath.report.terminal import print_explanation
+    from gardenpath.tables import write_table
+
+    explained = gardenpath.explain(sentence, **model)
+    if plot:
+        draw("posteriors", explained, plot)
+    if output:
+        write_table(explained, output)
+    print_explanation(explained)
+
+
+@app.command()
+@with_model_options
+def check(
+    stimuli: Stimuli,
+    region: Region = None,
+    controls: Annotated[str | None, option("The unambiguous conditions, as a,b.")] = None,
+    output: Output = None,
+    *,
+    model: dict[str, Any],
+) -> None:
+    """Check stimuli before running anyone."""
+    from gardenpath.tables import write_table
+
+    check_output(output, [stimuli])
+    findings = gardenpath.check(stimuli, region, listed(controls), **model)
+    write_table(findings, output)
+    counts = ", ".join(
+        f"{name}: {count}" for name, count in findings["check"].value_counts().items()
+    )
+    print(counts or "Nothing to look at.", file=sys.stderr)
+
+
+@app.command()
+@with_model_options
+def merge(
+    reading_times: Annotated[
+        Path, argument("A table of times, a raw export, or a folder of them.")
+    ],
+    stimuli: Annotated[Path | None, argument("Default: the sentences in the times.")] = None,
+    by: By = "word",
+    predictors: Names = None,
+    columns: Columns = None,
+    output: Output = None,
+    jobs: Jobs = 1,
+    *,
+    model: dict[str, Any],
+) -> None:
+    """Reading times with their predictors, every row kept."""
+    from gardenpath.reading.raw import files_in
+    from gardenpath.tables import write_table
+
+    check_output(output, [*files_in(reading_times), stimuli])
+    write_table(
+        gardenpath.merge(
+            reading_times,
+            stimuli,
+            by,
+            predictors,
+            jobs,
+            columns=pairs(columns, "--columns"),
+            **model,
+        ),
+        output,
+    )
+
+
+@app.command()
+def plausibility(
+    triples: Annotated[
+        Path, argument("A table of verb, noun and role (agent, patient or recipient).")
+    ],
+    norms: Norms = None,
+    model: Annotated[
+        str | None, option("pkc for the paper's role model, or a folder from `train roles`.")
+    ] = None,
+    smoothing: Annotated[
+        str | None, option("A role model's steps, from good-turing,nouns,verbs; or none.")
+    ] = None,
+    output: Output = None,
+) -> None:
+    """How plausible each noun is in a role of its verb."""
+    from gardenpath.tables import write_table
+
+    check_output(output, [triples, norms])
+    steps = None if smoothing is None else [step for step in listed(smoothing) if step != "none"]
+    write_table(gardenpath.plausibility(triples, norms, model, steps), output)

@@ -1,0 +1,1 @@
+"""The valence net and the interpretation net: the only importers of pomegranate."""

@@ -1,0 +1,45 @@
+"""The linking function: from predictors to milliseconds, with spillover over three words.
+
+A word costs its length, its frequency and its surprisal. Each bit of surprisal costs more as far
+as the word forces a revision, and more again for a reanalysis.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gardenpath.files import NORMS, read_manifest
+from gardenpath.predictors.support import Floats
+
+LAGS = 3
+ORDINARY = ("length", "log_frequency", "surprisal")
+REPAIRS = ("revision", "reanalysis")
+NEEDS = (*ORDINARY, *REPAIRS)
+
+
+def costs(words: pd.DataFrame, means: Floats) -> Floats:
+    """[word, cost, lag]. The ordinary costs are centred, so no word before the first costs 0."""
+    ordinary = words[list(ORDINARY)].to_numpy(float) - means
+    now = np.hstack(
+        [ordinary, words[list(REPAIRS)].to_numpy(float) * words[["surprisal"]].to_numpy()]
+    )
+    position = words[["position"]].to_numpy()
+    return np.stack([np.roll(now, lag, axis=0) * (position > lag) for lag in range(LAGS)], axis=2)
+
+
+@dataclass(frozen=True)
+class Linking:
+    intercept: float
+    means: Floats  # of the ordinary costs
+    weights: Floats  # [cost, lag]
+
+    def predict(self, words: pd.DataFrame) -> Floats:
+        return self.intercept + (costs(words, self.means) * self.weights).sum(axis=(1, 2))
+
+
+def load_linking(folder: str | Path | None) -> Linking:
+    stored = read_manifest(Path(folder or NORMS / "linking"), "linking")
+    means, weights = [stored["means"][n] for n in ORDINARY], [stored["ms_by_lag"][n] for n in NEEDS]
+    return Linking(stored["intercept"], np.array(means), np.array(weights))

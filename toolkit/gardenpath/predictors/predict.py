@@ -1,0 +1,79 @@
+"""Predictors for a table of stimuli, batch by batch."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gardenpath.errors import InputError, choose
+from gardenpath.parallel import run_tasks
+from gardenpath.predictors.batch import BASELINE, COLUMNS, DEFAULT, Batch, Job
+from gardenpath.predictors.cache import cached_predictors, job_key
+from gardenpath.predictors.options import PRESETS, SOURCES, make_options
+from gardenpath.predictors.own_sources import as_function
+from gardenpath.predictors.stimuli import with_stimulus_columns
+from gardenpath.semantics.norms import read_norms
+
+BATCH_CHARACTERS = 12_000  # about 2,000 words
+Names = str | Sequence[str] | None
+
+
+def make_job(
+    stimuli: pd.DataFrame,
+    by: str = "word",
+    predictors: Names = None,
+    preset: str | None = None,
+    **given: Any,
+) -> Job:
+    options = make_options(preset, **given)
+    if isinstance(predictors, str):
+        predictors = [name.strip() for name in predictors.split(",") if name.strip()]
+    names = predictors or (PRESETS[preset].predictors if preset else DEFAULT)
+    taken = {*COLUMNS, "item", "condition", "position", "word", "region", "sentence", "unit"}
+    if clash := taken & set(options.measures) or set(SOURCES) & set(options.sources):
+        raise InputError(f"'{clash.pop()}' is built in. Give your own another name.")
+    for name in options.weights:
+        choose(name, [*SOURCES, *options.sources], "source")
+    chosen = [choose(name, [*COLUMNS, *options.measures], "predictor") for name in names]
+    columns = tuple(dict.fromkeys([*BASELINE, *chosen, *options.measures]))
+    named = bool((stimuli["regions"].fillna("") != "").any())
+    job = Job(
+        columns,
+        choose(by, ("word", "region"), "unit"),
+        named,
+        options,
+        read_norms(options.norms),
+        {},
+    )
+    for name, source in options.sources.items():
+        job.sources[name] = as_function(source, job.parser.readings, stimuli)
+    return job
+
+
+def batches(stimuli: pd.DataFrame) -> list[pd.DataFrame]:
+    """They depend on the stimuli alone, so any number of jobs gives the same output."""
+    number = stimuli["sentence"].str.len().cumsum().to_numpy() // BATCH_CHARACTERS
+    starts = np.flatnonzero(np.diff(number, prepend=-1))
+    return [stimuli.iloc[a:b] for a, b in zip(starts, [*starts[1:], len(stimuli)], strict=True)]
+
+
+def predict_batches(
+    stimuli: pd.DataFrame,
+    job: Job,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    cache: str | Path | None = None,
+) -> Iterator[pd.DataFrame]:
+    key = job_key(job) if cache else None
+    work = partial(_predict, job, Path(cache or "").resolve(), key)
+    return run_tasks(work, batches(stimuli), "Predicting", jobs, scheduler)
+
+
+def _predict(job: Job, folder: Path, key: str | None, stimuli: pd.DataFrame) -> pd.DataFrame:
+    batch = Batch(job, stimuli)
+    return with_stimulus_columns(
+        cached_predictors(batch, folder, key) if key else batch.predictors(), stimuli
+    )

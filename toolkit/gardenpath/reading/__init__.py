@@ -1,0 +1,1 @@
+"""Raw exports, cleaning, design checks and the merge with predictors."""

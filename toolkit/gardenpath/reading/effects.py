@@ -1,0 +1,59 @@
+"""Effects by item: one version of a sentence minus another, at and after a critical word."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gardenpath.errors import InputError
+from gardenpath.tables import Source, label_key, mapped, numbers, origin, read_table, refuse
+
+
+@dataclass(frozen=True)
+class Effects:
+    """Observed effects, and for each the rows of its two words in a table of predictors."""
+
+    table: pd.DataFrame  # the keys, `offset` and `human_ms`
+    keys: list[str]
+    harder: np.ndarray
+    easier: np.ndarray
+
+    def difference(self, values: np.ndarray) -> np.ndarray:
+        return values[self.harder] - values[self.easier]
+
+
+def match_effects(
+    words: pd.DataFrame,
+    observed: Source,
+    contrast: str = "ambiguity",
+    levels: tuple[str, str] = ("ambiguous", "unambiguous"),
+) -> Effects:
+    """`observed` has `item`, `offset` from the stimuli's `critical_position`, `human_ms`, and any
+    other of the stimuli's columns that it takes to tell the pairs apart."""
+    table = read_table(observed, ["item", "offset", "human_ms"])
+    for column in (contrast, "critical_position"):
+        if column not in words:
+            raise InputError(f"To match {origin(table)}, the stimuli need a column '{column}'.")
+    refuse(table, numbers(table, "human_ms").isna(), "human_ms", "but every row needs one.")
+    keys = [name for name in table.columns if name in words]
+    offset = words["position"] - numbers(words, "critical_position")
+    wanted = pd.MultiIndex.from_arrays(
+        [*(mapped(table[k], label_key) for k in keys), numbers(table, "offset")]
+    )
+    rows = []
+    for level in levels:
+        at = np.flatnonzero(words[contrast].astype(str) == level)
+        index = pd.MultiIndex.from_arrays(
+            [*(mapped(words[k], label_key).iloc[at] for k in keys), offset.iloc[at]]
+        )
+        if not index.is_unique:
+            raise InputError(
+                f"{origin(table)}: {', '.join(keys)} do not pick out one {level} sentence. Add a "
+                "column."
+            )
+        found = index.get_indexer(wanted)
+        refuse(
+            table, found < 0, "item", f"which has no {level} sentence with a word at that offset."
+        )
+        rows.append(at[found])
+    return Effects(table, keys, *rows)

@@ -1,0 +1,64 @@
+"""Mean reading time by region and condition, with within-subject intervals."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from gardenpath.tables import read_table
+
+
+def profile(merged: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
+    """Cousineau's intervals with Morey's correction, over the conditions of each region.
+
+    Sentences without regions line up by `critical_position`, or else by position.
+    """
+    rows = read_table(merged, ["rt", "condition", "position"]).dropna(subset=["rt", "condition"])
+    region = rows["position"]
+    if "region" in rows and rows["region"].nunique() > 1:
+        region = rows["region"]
+    elif "critical_position" in rows:
+        region = rows["position"] - rows["critical_position"].astype(int)
+    rows = rows.assign(
+        region=region,
+        subject=rows.get("subject", rows["item"]),
+        predicted_ms=rows.get("predicted_ms", np.nan),
+    )
+    cells = (
+        rows.groupby(["region", "condition", "subject"], sort=False)[["rt", "predicted_ms"]]
+        .mean()
+        .reset_index()
+    )
+    k = cells.groupby(["region", "subject"])["rt"].transform("size")
+    # A region that only one condition has, or a between-subject design, has nothing to pair.
+    paired = k.groupby(cells["region"]).transform("median")
+    own = cells.groupby(["region", "subject"])["rt"].transform("mean")
+    centred = (cells["rt"] - own) * np.sqrt(paired / (paired - 1).clip(lower=1))
+    cells["centred"] = centred.where(k > 1).where(paired > 1, cells["rt"])
+    table = cells.groupby(["region", "condition"], sort=False, as_index=False).agg(
+        rt=("rt", "mean"),
+        se=("centred", "sem"),
+        n=("centred", "count"),
+        predicted_ms=("predicted_ms", "mean"),
+    )
+    margin = table.pop("se") * stats.t.isf((1 - level) / 2, table["n"] - 1)
+    table = table.assign(lower=table["rt"] - margin, upper=table["rt"] + margin)
+    return table.iloc[
+        np.lexsort([table["condition"].astype(str), _order(rows, table["region"])])
+    ].reset_index(drop=True)
+
+
+def _order(rows: pd.DataFrame, regions: pd.Series) -> pd.Series:
+    """Merge the sentences' own orders, the longest first."""
+    if pd.api.types.is_numeric_dtype(regions):
+        return regions
+    firsts = rows.drop_duplicates(["item", "condition", "region"]).sort_values("position")
+    order: list[str] = []
+    for sequence in sorted(
+        set(firsts.groupby(["item", "condition"])["region"].agg(tuple)), key=lambda s: (-len(s), s)
+    ):
+        at = 0
+        for name in sequence:
+            if name not in order:
+                order.insert(at, name)
+            at = order.index(name) + 1
+    return regions.map(order.index)

@@ -1,0 +1,242 @@
+"""Each figure draws a finished table on the axes given, or on new ones, and returns the axes."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from scipy import stats
+
+from gardenpath.report.theme import (
+    COLOURS,
+    MARKERS,
+    ONE_COLUMN,
+    TWO_COLUMNS,
+    legend_beside,
+    new_axes,
+    themed,
+    wrapped,
+)
+
+GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 0.7, "zorder": 0}
+MOST_POINTS = 4000
+
+
+def _styles(names: Sequence[Any]) -> list[tuple[Any, dict[str, Any]]]:
+    looks = zip(names, cycle(COLOURS), cycle(MARKERS))
+    return [
+        (name, {"color": colour, "marker": marker, "markersize": 4})
+        for name, colour, marker in looks
+    ]
+
+
+def _label_x(ax: Axes, labels: Sequence[Any]) -> None:
+    crowded = max(len(str(label)) for label in labels) * len(labels) > 65
+    slant: dict[str, Any] = (
+        {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    )
+    ax.set_xticks(range(len(labels)), [wrapped(label, 22) for label in labels], **slant)
+
+
+@themed
+def reading_times(profile: pd.DataFrame, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
+    """From `gardenpath.profile`. A second axes gets the model's prediction."""
+    if axes is None:
+        panels = 1 + profile["predicted_ms"].notna().any()
+        layout = {
+            "nrows": panels,
+            "sharex": True,
+            "squeeze": False,
+            "height_ratios": [3, 2][:panels],
+        }
+        axes = new_axes(TWO_COLUMNS, 1.6 + 1.4 * panels, **layout)[:, 0]
+    regions, conditions = (
+        pd.Index(profile["region"].unique()),
+        sorted(profile["condition"].unique()),
+    )
+    for at, (condition, style) in enumerate(_styles(conditions)):
+        rows = profile[profile["condition"] == condition]
+        x = regions.get_indexer(pd.Index(rows["region"])) + (at - (len(conditions) - 1) / 2) * min(
+            0.07, 0.4 / len(conditions)
+        )
+        axes[0].vlines(x, rows["lower"], rows["upper"], color=style["color"], linewidth=1)
+        for ax, column in zip(axes, ("rt", "predicted_ms"), strict=False):
+            sns.lineplot(
+                x=x,
+                y=rows[column].to_numpy(),
+                ax=ax,
+                label=wrapped(condition, 24),
+                legend=False,
+                **style,
+            )
+    for ax, label in zip(axes, ("Reading time (ms)", "Predicted (ms)"), strict=False):
+        ax.set_ylabel(label)
+    _label_x(axes[-1], list(regions))
+    axes[-1].set_xlabel("Word" if regions.dtype.kind in "if" else "Region")
+    axes[0].figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right upper")
+    return axes
+
+
+@themed
+def posteriors(explained: pd.DataFrame, ax: Axes | None = None, pivot: int | None = None) -> Axes:
+    """From `gardenpath.explain`, for the word at position `pivot` or else the most revised one."""
+    words = explained.drop_duplicates("position")
+    ax = ax or new_axes(TWO_COLUMNS, 2.8)
+    focused = explained[explained["focus"]].drop_duplicates("position")
+    chosen = (
+        pivot
+        or (focused["kl"] + (focused["pivot"] != ""))
+        .groupby(focused["pivot_position"])
+        .max()
+        .idxmax()
+    )
+    rows = explained[explained["pivot_position"] == chosen]
+    wide = rows.pivot_table("posterior", "position", "interpretation").fillna(0)
+    # An interpretation leads into the ones that refine it.
+    forms = [
+        name
+        for name in wide.columns
+        if any(other.startswith(f"{name}, ") for other in wide.columns)
+    ]
+    for name, style in _styles(
+        wide.drop(columns=forms).max().sort_values(ascending=False).index[: len(COLOURS)].tolist()
+    ):
+        values = wide[name] + sum(wide[form] for form in forms if name.startswith(f"{form}, "))
+        sns.lineplot(x=wide.index - 1, y=values.to_numpy(), ax=ax, label=wrapped(name, 26), **style)
+    here = focused[focused["pivot_position"] == chosen]
+    for column, height, marker in (("flip", 1.09, "v"), ("conflict", 1.17, "x")):
+        if len(marked := here.loc[here[column] == 1, "position"]):
+            ax.scatter(
+                marked - 1, [height] * len(marked), marker=marker, color="black", s=18, label=column
+            )
+    _label_x(ax, words["word"].tolist())
+    ax.set(
+        xlim=(-0.4, len(words) - 0.6),
+        ylim=(-0.04, 1.23),
+        yticks=[0, 0.5, 1],
+        xlabel="",
+        ylabel="Posterior",
+    )
+    legend_beside(ax, rows["pivot"].iloc[0] or None)
+    return ax
+
+
+@themed
+def item_effects(effects: pd.DataFrame, ax: Axes | None = None, hue: str | None = None) -> Axes:
+    """`observed_ms` against `predicted_ms`, with the line where they agree."""
+    ax = ax or new_axes(ONE_COLUMN, 3.3)
+    groups = effects[hue] if hue else pd.Series("", effects.index)
+    for name, style in _styles(groups.unique().tolist()):
+        rows, look = (
+            effects[groups == name],
+            {"color": style["color"], "marker": style["marker"], "s": 20},
+        )
+        sns.scatterplot(
+            rows, x="predicted_ms", y="observed_ms", ax=ax, label=wrapped(name, 16) or None, **look
+        )
+    ax.axline((0, 0), slope=1, **GUIDE)
+    low, high = min(*ax.get_xlim(), *ax.get_ylim(), 0), max(*ax.get_xlim(), *ax.get_ylim())
+    ax.set(
+        xlabel="Predicted effect (ms)",
+        ylabel="Observed effect (ms)",
+        xlim=(low, high),
+        ylim=(low, high),
+    )
+    if hue:
+        ax.legend(
+            loc="lower left",
+            bbox_to_anchor=(0, 1),
+            ncols=3,
+            borderaxespad=0,
+            handletextpad=0,
+            columnspacing=1,
+        )
+    return ax
+
+
+@themed
+def coefficients(table: pd.DataFrame, ax: Axes | None = None, label: str = "Estimate") -> Axes:
+    """`estimate` with `lower` and `upper`, for each name in the table's first column."""
+    names = [wrapped(name, 26) for name in table.iloc[:, 0]]
+    height = 0.8 + 0.13 * len(names) * (1 + max(name.count("\n") + 0.7 for name in names))
+    ax = ax or new_axes(ONE_COLUMN if max(map(len, names)) < 22 else TWO_COLUMNS * 0.75, height)
+    y = np.arange(len(table))
+    ax.axvline(0, **GUIDE)
+    ax.hlines(y, table["lower"], table["upper"], color=COLOURS[0], linewidth=1)
+    sns.scatterplot(x=table["estimate"].to_numpy(), y=y, ax=ax, color=COLOURS[0], s=22, zorder=3)
+    ax.set_yticks(y, names)
+    ax.set(ylim=(len(y) - 0.4, -0.6), xlabel=wrapped(label, 34))
+    ax.xaxis.set_major_locator(MaxNLocator(4))
+    return ax
+
+
+def comparison(held_out: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """From `gardenpath.held_out`, with bars of one standard error."""
+    rows = held_out.sort_values("gain", ascending=False)
+    gain, se = 1000 * rows["gain"], 1000 * rows["se"]
+    table = pd.DataFrame(
+        {"model": rows["model"], "estimate": gain, "lower": gain - se, "upper": gain + se}
+    )
+    return coefficients(table, ax, "Held-out gain (nats per 1,000 rows)")
+
+
+@themed
+def residuals(fit: Any, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
+    """Residuals against fitted values, and a normal quantile plot."""
+    axes = new_axes(TWO_COLUMNS, 2.5, ncols=2) if axes is None else axes
+    scaled, step = fit.resid.to_numpy() / np.sqrt(fit.scale), 1 + fit.nobs // MOST_POINTS
+    dots: dict[str, Any] = {"s": 4, "linewidth": 0, "color": COLOURS[0], "rasterized": True}
+    sns.scatterplot(
+        x=fit.fittedvalues.to_numpy()[::step], y=scaled[::step], ax=axes[0], alpha=0.4, **dots
+    )
+    axes[0].axhline(0, **GUIDE)
+    axes[0].set(xlabel="Fitted value", ylabel="Scaled residual")
+    expected, ordered = stats.probplot(scaled, fit=False)
+    shown = (np.arange(len(scaled)) % step == 0) | (np.abs(expected) > 2.5)
+    sns.scatterplot(x=expected[shown], y=ordered[shown], ax=axes[1], **dots)
+    axes[1].axline((0, 0), slope=1, **GUIDE)
+    axes[1].set(xlabel="Normal quantile", ylabel="Scaled residual")
+    return axes
+
+
+@themed
+def power_curve(power: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """From `gardenpath.power`."""
+    ax = ax or new_axes(ONE_COLUMN, 2.5)
+    for items, style in _styles(power["items"].unique().tolist()):
+        rows = power[power["items"] == items].sort_values("subjects")
+        ax.fill_between(
+            rows["subjects"],
+            rows["lower"],
+            rows["upper"],
+            color=style["color"],
+            alpha=0.15,
+            linewidth=0,
+        )
+        sns.lineplot(rows, x="subjects", y="power", ax=ax, label=str(items), **style)
+    ax.axhline(0.8, **GUIDE)
+    ax.set(xlabel="Subjects", ylabel="Power (simulated)", ylim=(0, 1.03))
+    legend_beside(ax, "Items")
+    return ax
+
+
+@themed
+def stages(table: pd.DataFrame, ax: Axes | None = None, label: str = "") -> Axes:
+    """One line for each column, over the stages in the index."""
+    ax = ax or new_axes(TWO_COLUMNS * 0.75, 2.4)
+    for name, style in _styles(table.columns.tolist()):
+        sns.lineplot(
+            x=np.arange(len(table)),
+            y=table[name].to_numpy(),
+            ax=ax,
+            label=wrapped(name, 24),
+            **style,
+        )
+    _label_x(ax, table.index.tolist())
+    ax.set(xlabel=table.index.name or "", ylabel=wrapped(label, 30))
+    legend_beside(ax)
+    return ax

@@ -1,0 +1,1 @@
+"""Thematic roles, plausibility and users' norms."""

@@ -1,0 +1,176 @@
+"""How plausible a noun is in a role of a verb, on the scale of a 1–7 rating ÷ 7."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gardenpath.errors import InputError
+from gardenpath.files import NORMS, read_manifest
+from gardenpath.semantics.norms import (
+    ROLE_NAMES,
+    ROLES,
+    TOP_RATING,
+    Norms,
+    named,
+    read_norms,
+    words,
+)
+from gardenpath.semantics.roles import SMOOTHING, load_roles
+from gardenpath.semantics.words import noun_lemma, verb_lemma
+from gardenpath.tables import Source, plain, read_table, with_columns
+
+SOURCES = ("", "model", "back-off", "norm")
+MODEL, BACK_OFF, NORM = 1, 2, 3
+_STAND_INS = {
+    word: noun
+    for noun, pronouns in {
+        "man": "he him himself",
+        "woman": "she her herself",
+        "person": "i me you myself yourself who whom someone somebody anyone anybody nobody",
+        "people": "we us they them ourselves themselves everyone everybody",
+        "thing": "it itself this that what which something anything everything nothing",
+    }.items()
+    for word in pronouns.split()
+}
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Finds a word's row, and whether that took a back-off. Row -1 is the average word."""
+
+    verbs: dict[str, int]
+    nouns: dict[str, int]
+    names: frozenset[str]
+
+    @classmethod
+    def of(cls, verbs: list[str], nouns: list[str], names: Sequence[str] = ()) -> "Vocabulary":
+        return cls(
+            {v: i for i, v in enumerate(verbs)},
+            {n: i for i, n in enumerate(nouns)},
+            frozenset(names),
+        )
+
+    def verb(self, word: str) -> tuple[int, bool]:
+        if (lemma := verb_lemma(word)) in self.verbs:
+            return self.verbs[lemma], False
+        stem = re.sub("^(.*-|re|un|over|under|out|mis|pre|dis|co|de)", "", lemma)
+        return self.verbs.get(verb_lemma(stem), -1), True
+
+    def noun(self, word: str) -> tuple[int, bool]:
+        lemma = noun_lemma(word)
+        if word.lower() in _STAND_INS:
+            return self.nouns[noun_lemma(_STAND_INS[word.lower()])], True
+        if word in self.names or word.istitle() and lemma not in self.nouns:
+            return self.nouns["person"], True
+        if lemma in self.nouns:
+            return self.nouns[lemma], False
+        # The end of a compound says what kind of thing it is, and so do some suffixes.
+        heads = [
+            lemma.rpartition("-")[2],
+            *(lemma[at:] for at in range(3, min(len(lemma), 40) - 3)),
+        ]
+        heads += ["person"] * bool(re.search("(er|or|ist|ian|ee)s?$", lemma))
+        return next((self.nouns[h] for h in map(noun_lemma, heads) if h in self.nouns), -1), True
+
+
+@dataclass(frozen=True)
+class Plausibility:
+    vocabulary: Vocabulary
+    tables: dict[str, NDArray[Any]]
+
+    def ratings(
+        self, verb: NDArray[np.int64], noun: NDArray[np.int64], role: NDArray[np.int64]
+    ) -> NDArray[np.float64]:
+        t = self.tables
+        verb, noun = verb % len(t["verb_bias"]), noun % len(t["noun_bias"])
+        side = verb * len(ROLES) + role
+        # Whole numbers, so that no value depends on the order of a sum or the size of a batch.
+        product = np.einsum(
+            "ij,ij->i", t["verb_vectors"][side], t["noun_vectors"][noun], dtype=np.int32
+        )
+        rating = product * t["verb_scale"][side] * t["noun_scale"][noun]
+        rating += t["verb_bias"][verb, role] + t["noun_bias"][noun, role]
+        keys = side * len(t["noun_bias"]) + noun
+        at = np.searchsorted(t["pairs"], keys).clip(max=len(t["pairs"]) - 1)
+        return (rating + t["pair_bonus"][at] * (t["pairs"][at] == keys)).clip(1, TOP_RATING)
+
+    def fits(
+        self, verbs: Any, nouns: Any, roles: NDArray[np.int64], norms: Norms
+    ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        """The value of each triple, and its place in SOURCES."""
+        found = []
+        for column, find in ((verbs, self.vocabulary.verb), (nouns, self.vocabulary.noun)):
+            codes, distinct = pd.factorize(column)
+            found.append(
+                np.array([find(w) for w in distinct.tolist()], np.int64).reshape(-1, 2)[codes]
+            )
+        values = self.ratings(found[0][:, 0], found[1][:, 0], roles) / TOP_RATING
+        sources = np.where(found[0][:, 1] | found[1][:, 1], BACK_OFF, MODEL)
+        if norms.fits:
+            keys = zip(
+                map(verb_lemma, verbs),
+                map(noun_lemma, nouns),
+                (ROLES[r] for r in roles),
+                strict=True,
+            )
+            given = np.array([norms.fits.get(key, np.nan) for key in keys])
+            return np.where(np.isnan(given), values, given), np.where(
+                np.isnan(given), sources, NORM
+            )
+        return values, sources
+
+
+@cache
+def bundled_plausibility() -> Plausibility:
+    read_manifest(NORMS / "plausibility", "plausibility")
+    tables = dict(np.load(NORMS / "plausibility" / "tables.npz"))
+    lists = (tables.pop(key).tobytes().decode().split("\n") for key in ("verbs", "nouns", "names"))
+    vocabulary = Vocabulary.of(*lists)
+    return Plausibility(
+        vocabulary, {**tables, "pairs": np.cumsum(tables["pair_steps"], dtype=np.int64)}
+    )
+
+
+def plausibility(
+    triples: Source,
+    norms: Source | None = None,
+    model: str | Path | None = None,
+    smoothing: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """Add `plausibility` and `plausibility_source` to a table of `verb`, `noun` and `role`.
+
+    `model="pkc"`, or a folder from `gardenpath train roles`, gives the joint probability of Padó,
+    Keller & Crocker's model instead, with the `smoothing` steps named. It is missing where that
+    model has no coverage.
+    """
+    table = read_table(triples, ["verb", "noun", "role"], ["plausibility"])
+    verbs, nouns, roles = (
+        words(table, "verb"),
+        words(table, "noun"),
+        named(table, "role", ROLE_NAMES),
+    )
+    if model is None and smoothing is not None or model is not None and norms is not None:
+        raise InputError(
+            "Norms go with the default model only, and smoothing with a role model only."
+        )
+    if model is None:
+        numbered = pd.Index(ROLES).get_indexer(pd.Index(roles)).astype(np.int64)
+        values, sources = bundled_plausibility().fits(verbs, nouns, numbered, read_norms(norms))
+    else:
+        chosen = load_roles(
+            None if model == "pkc" else model, SMOOTHING if smoothing is None else smoothing
+        )
+        values = np.array(list(map(chosen.plausibility, verbs, nouns, roles)))
+        sources = np.where(np.isnan(values), 0, MODEL)
+    return plain(
+        with_columns(
+            table, {"plausibility": values, "plausibility_source": np.array(SOURCES)[sources]}
+        )
+    )

@@ -1,0 +1,188 @@
+"""The generative role model of Padó, Keller & Crocker (2006).
+
+P(sense) · P(function | sense) · P(role | sense, function) · P(filler | sense, function, role),
+at the verb's best sense. It learns from role-annotated text and has seen no ratings.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+
+from gardenpath.errors import InputError, choose
+from gardenpath.files import NORMS, read_manifest
+from gardenpath.semantics.words import noun_lemma, verb_lemma
+from gardenpath.tables import read_model_table
+
+SMOOTHING = ("good-turing", "nouns", "verbs")
+Sense = tuple[str, str]  # verb and frame
+
+
+class GoodTuring:
+    """Conditional distributions whose counts of 0 and 1 are re-estimated, if `smoothed`."""
+
+    def __init__(self, counts: pd.Series, smoothed: bool) -> None:
+        self.counts: dict[tuple, dict] = defaultdict(dict)
+        for (*context, outcome), count in counts.items():
+            self.counts[tuple(context)][outcome] = count
+        sizes = Counter(counts.tolist())
+        self.once = min(2 * (sizes[2] + 1) / (sizes[1] + 2), 0.9) if smoothed else 1.0
+        self.outcomes = counts.index.get_level_values(-1).nunique() + 1
+        self.smoothed = smoothed
+
+    def p(self, context: tuple, outcome: str) -> float:
+        seen = self.counts.get(context, {})
+        singles = max(sum(count == 1 for count in seen.values()), 1)
+        spare = singles * (1 - self.once)
+        total = sum(self.once if count == 1 else count for count in seen.values()) + spare
+        count = seen.get(outcome, 0)
+        if count == 0:
+            return spare / total / (self.outcomes - len(seen)) if self.smoothed else 0.0
+        return (self.once if count == 1 else count) / total
+
+
+@dataclass(frozen=True, eq=False)
+class RoleModel:
+    counts: pd.DataFrame  # verb, sense, function, role, noun, count; `general` names the role
+    synsets: dict[str, list[str]]
+    clusters: pd.DataFrame  # P(cluster | sense)
+    smoothing: frozenset[str]
+
+    def _distribution(self, *columns: str) -> GoodTuring:
+        counts = self.counts.groupby(["verb", "sense", *columns])["count"].sum()
+        return GoodTuring(counts, "good-turing" in self.smoothing)
+
+    @cached_property
+    def _terms(self) -> list[GoodTuring]:
+        chain = ("function", "role", "noun")
+        return [self._distribution(*chain[:length]) for length in (1, 2, 3)]
+
+    @cached_property
+    def _senses(self) -> dict[str, dict[Sense, float]]:
+        sizes = self.counts.groupby(["verb", "sense"])["count"].sum() / self.counts["count"].sum()
+        senses: dict[str, dict[Sense, float]] = defaultdict(dict)
+        for sense, p in sizes.to_dict().items():
+            senses[sense[0]][sense] = p
+        return dict(senses)
+
+    @cached_property
+    def _general(self) -> dict[tuple, str]:
+        return self.counts.set_index(["verb", "sense", "role"])["general"].to_dict()
+
+    @cached_property
+    def _by_cluster(self) -> dict[str, pd.DataFrame]:
+        """P(noun | cluster), for each of agent, patient and recipient."""
+        tables = {}
+        for role, rows in self.counts[self.counts["general"] != ""].groupby("general"):
+            shares = self.clusters.loc[pd.MultiIndex.from_frame(rows[["verb", "sense"]])]
+            weighted = pd.DataFrame(shares.to_numpy() * rows[["count"]].to_numpy(), rows["noun"])
+            tables[str(role)] = weighted.groupby(level=0).sum() / (weighted.sum() + 1e-9)
+        return tables
+
+    @cached_property
+    def _members(self) -> dict[str, list[str]]:
+        members = defaultdict(list)
+        for noun, synsets in self.synsets.items():
+            for synset in synsets:
+                members[synset].append(noun)
+        return members
+
+    def _synonyms(self, noun: str) -> dict[str, float]:
+        """P(noun | other), through the synsets that they share."""
+        shares: dict[str, float] = defaultdict(float)
+        for synset in self.synsets.get(noun, ()):
+            for other in self._members[synset]:
+                shares[other] += 1 / len(self.synsets[other]) / len(self._members[synset])
+        return shares or {noun: 1.0}
+
+    def _filler(self, sense: Sense, function: str, role: str, noun: str) -> float:
+        """The mean of the word's own estimate and those of its classes."""
+        context, fillers = (*sense, function, role), self._terms[2]
+        sets = [{noun: 1.0}, *([self._synonyms(noun)] if "nouns" in self.smoothing else [])]
+        estimates = [sum(w * fillers.p(context, n) for n, w in nouns.items()) for nouns in sets]
+        table = self._by_cluster.get(self._general.get((*sense, role), ""))
+        if "verbs" in self.smoothing and table is not None:
+            membership = self.clusters.loc[sense].to_numpy()
+            for nouns in sets:
+                known = [n for n in nouns if n in table.index]
+                estimates.append(
+                    sum(nouns[n] * table.loc[n].to_numpy() @ membership for n in known)
+                )
+        return float(np.mean(estimates))
+
+    def joint(self, sense: Sense, role: str, noun: str, function: str | None = None) -> float:
+        """Summed over the sense's functions, unless one is given."""
+        functions, roles, _ = self._terms
+        return self._senses[sense[0]][sense] * sum(
+            functions.p(sense, f) * roles.p((*sense, f), role) * self._filler(sense, f, role, noun)
+            for f in ([function] if function else functions.counts[sense])
+            if function or role in roles.counts[(*sense, f)]
+        )
+
+    def _roles(self, sense: Sense) -> list[str]:
+        functions, roles, _ = self._terms
+        return sorted({role for f in functions.counts[sense] for role in roles.counts[(*sense, f)]})
+
+    def plausibility(self, verb: str, noun: str, role: str) -> float:
+        """For an agent, patient or recipient. NaN where the model has nothing to say."""
+        values = [
+            self.joint(sense, name, noun_lemma(noun))
+            for sense in self._senses.get(verb_lemma(verb), ())
+            for name in self._roles(sense)
+            if self._general[(*sense, name)] == role
+        ]
+        return max(values, default=0) or np.nan
+
+    def assign(self, verb: str, arguments: Sequence[tuple[str, str | None]]) -> pd.DataFrame:
+        """The best sense and role set for (noun, function) pairs, with no role used twice."""
+        best = (-np.inf, pd.DataFrame())
+        for sense in self._senses.get(verb_lemma(verb), ()):
+            if len(roles := self._roles(sense)) < len(arguments):
+                continue
+            p = np.array(
+                [[self.joint(sense, r, noun_lemma(n), f) for r in roles] for n, f in arguments]
+            )
+            rows, chosen = linear_sum_assignment(np.log(p + 1e-300), maximize=True)
+            if (score := np.log(p[rows, chosen] + 1e-300).sum()) > best[0]:
+                table = pd.DataFrame(arguments, columns=["noun", "function"])
+                best = (
+                    score,
+                    table.assign(sense=sense[1], role=np.array(roles)[chosen], p=p[rows, chosen]),
+                )
+        if best[1].empty:
+            raise InputError(
+                f"The role model has no sense of '{verb}' with {len(arguments)} roles."
+            )
+        return best[1]
+
+
+def load_roles(
+    folder: str | Path | None = None, smoothing: Collection[str] = SMOOTHING
+) -> RoleModel:
+    """The model trained on FrameNet 1.7, or one from `gardenpath train roles`."""
+    steps = frozenset(choose(step, SMOOTHING, "smoothing step") for step in smoothing)
+    return _bundled(steps) if folder is None else _load(Path(folder), steps)
+
+
+def _load(folder: Path, smoothing: frozenset[str]) -> RoleModel:
+    read_manifest(folder, "roles")
+    counts, synsets, clusters = (
+        read_model_table(
+            folder / f"{name}.tsv.gz", text=("verb", "sense", "role", "noun", "synsets")
+        )
+        for name in ("counts", "synsets", "clusters")
+    )
+    classes = {
+        noun: ids.split() for noun, ids in zip(synsets["noun"], synsets["synsets"], strict=True)
+    }
+    return RoleModel(counts, classes, clusters.set_index(["verb", "sense"]), smoothing)
+
+
+@cache
+def _bundled(smoothing: frozenset[str]) -> RoleModel:
+    return _load(NORMS / "roles", smoothing)

@@ -1,0 +1,1 @@
+"""R-style mixed models. Nothing here knows about language."""

@@ -1,0 +1,38 @@
+"""Likelihood-ratio comparison, as `anova(a, b)` in lme4."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from gardenpath.errors import InputError
+from gardenpath.stats.fitting import model_of
+from gardenpath.stats.model import MixedResults
+
+
+def compare(*fits: MixedResults) -> pd.DataFrame:
+    """Test each model against the next smaller one, refitted by ML on the rows they all share."""
+    if len(fits) < 2 or len({(len(f.design.used), f.model.family) for f in fits}) > 1:
+        raise InputError("A comparison needs two or more fits of one family to the same table.")
+    rows = np.logical_and.reduce([fit.design.used for fit in fits])
+    refits = sorted((_by_ml(fit, rows) for fit in fits), key=lambda fit: fit.n_parameters)
+    if any(not np.allclose(f.design.response, refits[0].design.response) for f in refits):
+        raise InputError(
+            "The models have different responses, so their likelihoods do not compare."
+        )
+    table = pd.DataFrame(
+        [(f.formula, f.nobs, f.n_parameters, f.aic, f.bic, f.llf) for f in refits],
+        columns=["formula", "n", "parameters", "aic", "bic", "loglik"],
+    )
+    table["chisq"] = (2 * table["loglik"].diff()).clip(lower=0)
+    table["df"] = table["parameters"].diff()
+    return table.assign(p=stats.chi2.sf(table["chisq"], table["df"]))
+
+
+def _by_ml(fit: MixedResults, rows: np.ndarray) -> MixedResults:
+    design = fit.design
+    if fit.model.ml and rows.sum() == fit.nobs:
+        return fit
+    model = model_of(
+        design.formula, design.data, True, fit.model.family, design.coder.contrasts, rows
+    )
+    return model.fit()

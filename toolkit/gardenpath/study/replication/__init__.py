@@ -1,0 +1,1 @@
+"""The two papers, replicated: the printed value, ours, and the difference."""

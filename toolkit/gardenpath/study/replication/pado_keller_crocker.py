@@ -1,0 +1,147 @@
+"""The report on Padó, Keller & Crocker (2006)."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gardenpath.files import NORMS, read_manifest
+from gardenpath.pipeline import predict
+from gardenpath.predictors.explain import explain
+from gardenpath.report.content import Section, Table
+from gardenpath.semantics.plausibility import plausibility
+from gardenpath.semantics.roles import SMOOTHING
+from gardenpath.study.replication.comparison import beside
+from gardenpath.study.spec import Replication, Study
+
+ABLATION = {
+    "no smoothing": (),
+    "Good-Turing": SMOOTHING[:1],
+    "Good-Turing, noun classes": SMOOTHING[:2],
+    "Good-Turing, verb clusters": SMOOTHING[::2],
+    "noun classes, verb clusters": SMOOTHING[1:],
+    "all three": SMOOTHING,
+}
+
+
+def sections(study: Study, spec: Replication) -> list[Section]:
+    printed = spec.printed
+    words = predict(
+        [printed["figure_1"]["sentence"]],
+        predictors="surprisal",
+        grammar=study.find(spec.files["grammar"]),
+    )
+    tree = beside(
+        "figure-1",
+        "Fig. 1: the tree's probability.",
+        {"P(T)": [2 ** -words["surprisal"].sum()]},
+        printed["figure_1"],
+        ["sentence"],
+    )
+    steps = pd.concat([_preferences(case, printed["names"]) for case in printed["preferences"]])
+    parts: list[Any] = [tree]
+    findings = [f"Fig. 1's tree has probability {tree.frame['ours'][0]:.3f}."]
+    for figure, rows in steps.groupby("figure"):
+        parts.append(
+            Table(
+                f"figure-{figure}",
+                f"Fig. {figure} with the bundled models: syntax, semantics and conflict (flip in "
+                "Fig. 2).",
+                rows.drop(columns="figure"),
+            )
+        )
+        findings.append(
+            f"{rows['same'].sum()} of the {len(rows)} rows of Fig. {figure} come out as printed."
+        )
+    return [
+        Section("Preferences", parts, findings, ["The bundled models were used as they ship."]),
+        _ratings(study, spec),
+    ]
+
+
+def _preferences(case: dict[str, Any], names: dict[str, str]) -> pd.DataFrame:
+    """`names` gives the paper's name for the interpretations whose labels hold a phrase."""
+    explained, rows = explain(case["sentence"], weights={"valence": float(case["figure"] != 2)}), []
+
+    def name(label: str) -> str:
+        return next(
+            (
+                ours
+                for phrase, ours in names.items()
+                if phrase in label and ours in case["readings"]
+            ),
+            label,
+        )
+
+    for word, theirs in case["steps"].items():
+        here = explained[(explained["word"] == word) & explained["focus"]]
+        syntax = name(here.loc[here["syntax"].idxmax(), "interpretation"])
+        ours = [
+            syntax,
+            "yes" if here["flip" if case["figure"] == 2 else "conflict"].any() else "no",
+        ]
+        if case["figure"] != 2:
+            open_choice = here["valence"].nunique() > 1
+            ours.insert(
+                1,
+                name(here.loc[here["fits_best"], "interpretation"].iloc[0]) if open_choice else "–",
+            )
+        rows.append(
+            (
+                case["figure"],
+                case["sentence"],
+                word,
+                theirs,
+                " ".join(ours),
+                theirs == " ".join(ours),
+            )
+        )
+    return pd.DataFrame(rows, columns=["figure", "sentence", "word", "printed", "ours", "same"])
+
+
+def _ratings(study: Study, spec: Replication) -> Section:
+    table_1 = pd.DataFrame(spec.printed["table_1"], columns=["verb", "noun", "role", "printed"])
+    table_1["default model"] = 7 * plausibility(table_1)["plausibility"]
+    table_1["difference"] = table_1["default model"] - table_1["printed"]
+    table_1["log10 P, paper's model"] = np.log10(plausibility(table_1, model="pkc")["plausibility"])
+    validated = read_manifest(NORMS / "plausibility", "plausibility")["cross_validated_spearman"]
+    rows, ours = [], {}
+    for name in validated:
+        for label, steps in ABLATION.items():
+            scored = plausibility(study.find(spec.files[name]), model="pkc", smoothing=steps)
+            ours[name] = [
+                scored["plausibility"].notna().mean(),
+                scored["plausibility"].corr(scored["rating"], method="spearman"),
+            ]
+            rows.append((name, label, len(scored), *ours[name]))
+        rows.append((name, "default model, on unseen verbs", len(scored), 1.0, validated[name]))
+    return Section(
+        "Ratings",
+        [
+            Table(
+                "table-1",
+                "Table 1. The default model learned from ratings, these among them. The paper's "
+                "model saw none.",
+                table_1,
+            ),
+            beside(
+                "table-2",
+                "Table 2, trained on FrameNet. Ours is release 1.7, tested on other subsets of "
+                "the two sets.",
+                ours,
+                spec.printed["table_2"],
+                ["coverage", "ρ"],
+            ),
+            Table(
+                "smoothing",
+                "The smoothing ablation.",
+                pd.DataFrame(rows, columns=["ratings", "model", "n", "coverage", "ρ"]),
+            ),
+        ],
+        [
+            f"On the {name} ratings the paper's model, rebuilt, has ρ = {rho:.2f} at "
+            f"{coverage:.0%} coverage. "
+            f"The default model has {validated[name]:.2f} on unseen verbs at full coverage."
+            for name, (coverage, rho) in ours.items()
+        ],
+    )

@@ -1,0 +1,169 @@
+"""The study file."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, ValidationError
+
+from gardenpath.errors import InputError
+from gardenpath.files import read_text
+from gardenpath.reading.cleaning import Cleaning
+from gardenpath.settings import Settings
+
+STUDY_FORMAT = 1
+Several = Annotated[
+    list[str], BeforeValidator(lambda given: given if isinstance(given, list) else [given])
+]
+Where = dict[str, Several]
+
+
+class Data(Settings):
+    stimuli: Several = []
+    reading_times: Several = []
+    simulate: int | None = Field(default=None, ge=4, le=5000)  # readers
+    format: str | None = None
+    columns: dict[str, str] = {}
+    pattern: str | None = None
+    wide: str | None = None
+    keep: list[str] = []
+    credit: str = ""
+    restricted: bool = False
+
+
+class Predictors(Settings):
+    preset: str | None = None
+    grammar: str | None = None
+    norms: str | None = None
+    linking: str | None = None
+    sources: dict[str, str] = {}
+    weights: dict[str, float] = {}
+    w_flip: float | None = None
+    beam: float | None = None
+    criterion: float | None = None
+    verb_frames: bool | None = None
+    lm: str | None = None
+
+
+class Analysis(Settings):
+    by: Literal["word", "region"] = "word"
+    response: str = "log(rt)"
+    baseline: list[str] | None = None
+    random: str | None = None
+    predictors: list[str] = ["surprisal", "delta", "flip", "conflict"]
+    theories: list[str] = []
+    spillover: int = Field(default=2, ge=0, le=5)
+    folds: int = Field(default=5, ge=0)
+    where: Where = {}
+    facet: str | None = None
+
+
+class Model(Settings):
+    name: str
+    formula: str
+    where: Where = {}
+    ml: bool = False
+    family: Literal["gaussian", "binomial"] = "gaussian"
+    contrasts: dict[str, str | dict[str, list[float] | dict[str, float]]] = {}
+    simplify: bool = False
+    pairwise: Several = []
+    bootstrap: int = Field(default=0, ge=0)
+
+
+class Effects(Settings):
+    contrast: str = "condition"
+    levels: tuple[str, str]
+    region: str | None = None
+    group: str | None = None
+    observed: str | None = None
+    ordinary_times: str | None = None
+    ordinary_stimuli: str | None = None
+    ordinary_columns: dict[str, str] = {}
+    completions: str | None = None
+    needed: dict[str, str] = {}
+
+
+class Replication(Settings):
+    paper: Literal["narayanan-jurafsky-2004", "pado-keller-crocker-2006"]
+    files: dict[str, str] = {}
+    printed: dict[str, Any] = {}
+
+
+class StudyFile(Settings):
+    format: int = STUDY_FORMAT
+    title: str = ""
+    seed: int = Field(default=1, ge=0)
+    data: Data = Data()
+    cleaning: Cleaning = Cleaning()
+    predictors: Predictors = Predictors()
+    analysis: Analysis = Analysis()
+    models: list[Model] = []
+    effects: Effects | None = None
+    replication: Replication | None = None
+
+
+@dataclass
+class Study:
+    """A study file, where its files are, and how to run it. `inputs` collects what it reads."""
+
+    spec: StudyFile
+    path: Path
+    folder: Path
+    data_folder: Path | None = None
+    jobs: int = 1
+    inputs: dict[str, Path] = field(default_factory=dict)
+
+    def find(self, name: str) -> Path:
+        places = [folder / name for folder in (self.data_folder, self.path.parent) if folder]
+        if not (found := next((place for place in places if place.exists()), None)):
+            hint = (
+                ""
+                if self.data_folder
+                else " If the data are elsewhere, give their folder with --data."
+            )
+            raise InputError(f"{self.path}: no file {' or '.join(map(str, places))}.{hint}")
+        self.inputs[Path(name).name if Path(name).is_absolute() else name] = found
+        return found
+
+    def options(self) -> dict[str, Any]:
+        """For `predict`."""
+        given = self.spec.predictors.model_dump(exclude_none=True)
+        paths = {
+            key: self.find(given[key]) for key in ("grammar", "norms", "linking") if key in given
+        }
+        return (
+            given
+            | paths
+            | {"sources": {name: self.find(file) for name, file in given["sources"].items()}}
+        )
+
+
+def read_study(path: Path) -> StudyFile:
+    try:
+        raw = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        hint = " Write a path with / in place of \\." * ("\\" in str(error) or "hex" in str(error))
+        raise InputError(f"{path}: not valid TOML. {error}.{hint}") from None
+    if isinstance(version := raw.get("format"), int) and version > STUDY_FORMAT:
+        raise InputError(f"{path} has study format {version}. Upgrade gardenpath to run it.")
+    try:
+        spec = StudyFile.model_validate(raw)
+    except ValidationError as errors:
+        first = errors.errors()[0]
+        place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+        raise InputError(
+            f"{path}{f', {place}' * bool(place)}: {first['msg'].removeprefix('Value error, ')}"
+        ) from None
+    data = spec.data
+    if data.simulate and (data.reading_times or not data.stimuli):
+        raise InputError(
+            f"{path}: simulate needs stimuli, and cannot go with reading_times. Remove one."
+        )
+    if not (data.simulate or data.reading_times or spec.replication):
+        raise InputError(
+            f"{path}: [data] needs reading_times, or simulate with a number of readers."
+        )
+    if len({model.name for model in spec.models}) < len(spec.models):
+        raise InputError(f"{path}: two models have the same name. Rename one.")
+    return spec

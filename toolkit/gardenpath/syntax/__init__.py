@@ -1,0 +1,1 @@
+"""Treebank to grammar and lexicon, the prefix chart, and interpretations."""

@@ -1,0 +1,422 @@
+"""The exact incremental prefix parser (Stolcke 1995), and the backward pass over its chart.
+
+The forward pass takes cubic time in the sentence's length. It looks one word ahead, only to skip
+items that the word would kill, so no value depends on a later word. Each word's emissions are
+divided by its conditional probability, which keeps every prefix probability at 1.
+
+Every sum is recorded as edges of a forest. Walking them backwards gives the posterior of each
+earlier word's tags after each later word, for `LANES` prefixes at once.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from gardenpath.syntax.grammar import Grammar, Tables
+
+LANES = 16
+# An item's `next` links it to others in its state. A constituent keeps ~symbol there.
+NODE = np.dtype([("value", "f8"), ("start", "i4"), ("next", "i4")])
+EDGE = np.dtype([("head", "i4"), ("left", "i4"), ("right", "i4"), ("value", "f8")])
+WAIT = np.dtype([("items", "i4"), ("target", "i4"), ("weight", "f8"), ("next", "i4")], align=True)
+NODES, EDGES, WAITS, RECORD = range(4)
+
+# No kernel allocates, and without reference counts the small helpers cost nothing to call.
+_OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
+kernel = njit(nogil=True, **_OPTIONS)
+step = njit(forceinline=True, **_OPTIONS)
+
+
+class Emissions(NamedTuple):
+    """P(word | tag), sparse by word."""
+
+    index_of: NDArray[np.int64]
+    tags: NDArray[np.int32]
+    probabilities: NDArray[np.float64]
+
+
+class Sums(NamedTuple):
+    """Sparse sums, one set a row: the node of each key, and after their count the keys in use."""
+
+    node: NDArray[np.int32]
+    keys: NDArray[np.int32]
+
+
+class Forest(NamedTuple):
+    """Node 0 is "none". Column k holds what ends after k words."""
+
+    nodes: NDArray[np.void]
+    edges: NDArray[np.void]
+    used: NDArray[np.int64]
+    column: NDArray[np.int64]  # [k]: the column's first node and first edge
+    predicted: NDArray[np.int32]  # [k, symbol]: node of the forward probability
+    scanned: NDArray[np.int32]  # [k, tag]: node of word k with this tag
+    complete: NDArray[np.int32]  # [symbol]: scratch for one span
+
+
+class Agenda(NamedTuple):
+    waits: NDArray[np.void]
+    waiting: NDArray[np.int32]  # [k, symbol]: list of the arcs that want it at k
+    items: Sums  # by start, then state
+    sums: Sums  # rows named below
+    ending: NDArray[np.int32]  # [state]: list of this column's items
+    viable: NDArray[np.bool_]  # [symbol]: can begin with the next word
+    continues: NDArray[np.int8]  # [state]: 1 if it can take the next word, -1 if not, 0 unknown
+
+
+STOPPED, CLOSED, FORWARD, WANTED = range(4)
+
+
+class ForestFull(Exception):
+    pass
+
+
+@step
+def _node(f: Forest, value: float, start: int) -> int:
+    n = f.used[NODES]
+    if n == len(f.nodes):
+        raise ForestFull
+    f.used[NODES] = n + 1
+    f.nodes[n]["value"], f.nodes[n]["start"], f.nodes[n]["next"] = value, start, 0
+    return n
+
+
+@step
+def _edge(f: Forest, head: int, left: int, right: int, value: float) -> None:
+    f.nodes[head]["value"] += value
+    if f.used[RECORD]:
+        n = f.used[EDGES]
+        if n == len(f.edges):
+            raise ForestFull
+        f.used[EDGES] = n + 1
+        edge = f.edges[n]
+        edge["head"], edge["left"], edge["right"], edge["value"] = head, left, right, value
+
+
+@step
+def _sum(f: Forest, sums: Sums, row: int, key: int, start: int) -> int:
+    """The node that holds a sum, made on first use."""
+    if sums.node[row, key] == 0:
+        sums.node[row, key] = _node(f, 0.0, start)
+        sums.keys[row, 0] += 1
+        sums.keys[row, sums.keys[row, 0]] = key
+    return sums.node[row, key]
+
+
+@njit(inline="always")
+def _keys(sums: Sums, row: int) -> NDArray[np.int32]:
+    return sums.keys[row, 1 : sums.keys[row, 0] + 1]
+
+
+@step
+def _clear(sums: Sums, row: int) -> None:
+    for key in _keys(sums, row):
+        sums.node[row, key] = 0
+    sums.keys[row, 0] = 0
+
+
+@step
+def _look_ahead(g: Tables, a: Agenda, tags: NDArray[np.int32]) -> None:
+    a.viable[:] = False
+    a.continues[:] = 0
+    for tag in tags:
+        for symbol in range(len(a.viable)):
+            a.viable[symbol] |= g.begins[tag, symbol]
+
+
+@step
+def _continues(g: Tables, a: Agenda, state: int) -> bool:
+    if a.continues[state] == 0:
+        a.continues[state] = -1
+        for r in range(g.arcs_index[state], g.arcs_index[state + 1]):
+            if a.viable[g.arcs[r]["symbol"]]:
+                a.continues[state] = 1
+                break
+    return a.continues[state] > 0
+
+
+@step
+def _close(g: Tables, f: Forest, a: Agenda, i: int, symbol: int, node: int) -> None:
+    """Carry a finished symbol up every unary chain."""
+    for r in range(g.unary_index[symbol], g.unary_index[symbol + 1]):
+        above = g.unary[r]
+        if f.predicted[i, above["symbol"]]:
+            head = _sum(f, a.sums, CLOSED, above["symbol"], i)
+            f.nodes[head]["next"] = ~above["symbol"]
+            _edge(f, head, node, 0, f.nodes[node]["value"] * above["weight"])
+
+
+@step
+def _stop(g: Tables, f: Forest, a: Agenda, i: int) -> None:
+    """End the rules that started at i and have two or more children."""
+    for state in _keys(a.items, i):
+        if g.states[state]["stop"] > 0:
+            item = a.items.node[i, state]
+            head = _sum(f, a.sums, STOPPED, g.states[state]["owner"], i)
+            _edge(f, head, item, 0, f.nodes[item]["value"] * g.states[state]["stop"])
+    for symbol in _keys(a.sums, STOPPED):
+        f.nodes[a.sums.node[STOPPED, symbol]]["next"] = ~symbol
+        _close(g, f, a, i, symbol, a.sums.node[STOPPED, symbol])
+    _clear(a.sums, STOPPED)
+
+
+@step
+def _attach(f: Forest, a: Agenda, i: int, symbol: int, child: int) -> None:
+    """Advance every item that was waiting at i for this symbol."""
+    w = a.waiting[i, symbol]
+    while w:
+        wait = a.waits[w]
+        weight, item = f.nodes[child]["value"] * wait["weight"], wait["items"]
+        while item:
+            start = f.nodes[item]["start"]
+            head = _sum(f, a.items, start, wait["target"], start)
+            _edge(f, head, item, child, f.nodes[item]["value"] * weight)
+            item = f.nodes[item]["next"]
+        w = wait["next"]
+
+
+@step
+def _begin(g: Tables, f: Forest, a: Agenda, i: int, symbol: int, child: int, fresh: int) -> None:
+    """Start the predicted rules that have this symbol as their first child."""
+    for r in range(g.first_index[symbol], g.first_index[symbol + 1]):
+        arc = g.first[r]
+        if f.predicted[i, arc["symbol"]] and _continues(g, a, arc["target"]):
+            head = _sum(f, a.items, i, arc["target"], i)
+            if head < fresh:
+                # The older sum has been stopped already, and must keep the value it had then.
+                older, head = head, _node(f, 0.0, i)
+                _edge(f, head, older, 0, f.nodes[older]["value"])
+                a.items.node[i, arc["target"]] = head
+            _edge(f, head, child, 0, f.nodes[child]["value"] * arc["weight"])
+
+
+@step
+def _span(g: Tables, f: Forest, a: Agenda, i: int) -> None:
+    """Finish the span from i to the current word, and file the items that can go on."""
+    _stop(g, f, a, i)
+    fresh = f.used[NODES]
+    for symbol in _keys(a.sums, CLOSED):
+        child = a.sums.node[CLOSED, symbol]
+        if i == 0:
+            f.complete[symbol] = child
+        _attach(f, a, i, symbol, child)
+        _begin(g, f, a, i, symbol, child, fresh)
+    _clear(a.sums, CLOSED)
+    for state in _keys(a.items, i):
+        if _continues(g, a, state):
+            item, above = a.items.node[i, state], f.predicted[i, g.states[state]["owner"]]
+            f.nodes[item]["next"], a.ending[state] = a.ending[state], item
+            value = f.nodes[item]["value"] * f.nodes[above]["value"]
+            _edge(f, _sum(f, a.sums, FORWARD, state, i), item, above, value)
+    _clear(a.items, i)
+
+
+@step
+def _predict(g: Tables, f: Forest, a: Agenda, k: int) -> None:
+    """The forward probability of every symbol that can begin with word k."""
+    a.waiting[k, :] = 0
+    for state in _keys(a.sums, FORWARD):
+        forward = a.sums.node[FORWARD, state]
+        for r in range(g.arcs_index[state], g.arcs_index[state + 1]):
+            arc = g.arcs[r]
+            if a.viable[arc["symbol"]]:
+                head = _sum(f, a.sums, WANTED, arc["symbol"], k)
+                _edge(f, head, forward, 0, f.nodes[forward]["value"] * arc["weight"])
+                f.used[WAITS] += 1
+                wait = a.waits[f.used[WAITS]]
+                wait["items"], wait["target"] = a.ending[state], arc["target"]
+                wait["weight"], wait["next"] = arc["weight"], a.waiting[k, arc["symbol"]]
+                a.waiting[k, arc["symbol"]] = f.used[WAITS]
+        a.ending[state] = 0
+    _clear(a.sums, FORWARD)
+    for symbol in range(len(a.viable)):
+        head = 0
+        if a.viable[symbol]:
+            for above in _keys(a.sums, WANTED):
+                if g.begins[symbol, above]:
+                    head = head or _node(f, 0.0, k)
+                    wanted = a.sums.node[WANTED, above]
+                    _edge(f, head, wanted, 0, f.nodes[wanted]["value"] * g.corner[above, symbol])
+        f.predicted[k, symbol] = head
+    _clear(a.sums, WANTED)
+
+
+@kernel
+def _forward(
+    g: Tables,
+    lexicon: Emissions,
+    f: Forest,
+    a: Agenda,
+    words: NDArray[np.int64],
+    out: NDArray[np.float64],
+    finish: bool,
+) -> int:
+    """Fill out[k] with P(word k | prefix) and P(one of its tags | prefix); count the words read."""
+    f.used[NODES], f.used[EDGES], f.used[WAITS] = 1, 0, 0
+    f.nodes[_sum(f, a.sums, WANTED, g.root, 0)]["value"] = 1.0
+    for k in range(len(words) + finish):
+        ahead = lexicon.tags[:0]
+        if k < len(words):
+            ahead = lexicon.tags[lexicon.index_of[words[k]] : lexicon.index_of[words[k] + 1]]
+        _look_ahead(g, a, ahead)
+        f.complete[:] = 0
+        for i in range(k - 1, -1, -1):
+            _span(g, f, a, i)
+        _predict(g, f, a, k)
+        f.column[k + 1, 0], f.column[k + 1, 1] = f.used[NODES], f.used[EDGES]
+        if k == len(words):
+            break
+        emissions = lexicon.probabilities[lexicon.index_of[words[k]] :]
+        out[k, :] = 0.0
+        for r in range(len(ahead)):
+            expected = f.nodes[f.predicted[k, ahead[r]]]["value"]
+            out[k, 0] += expected * emissions[r]
+            out[k, 1] += expected
+        if out[k, 0] == 0:
+            return k
+        f.scanned[k, :] = 0
+        for r in range(len(ahead)):
+            if f.predicted[k, ahead[r]]:
+                f.scanned[k, ahead[r]] = node = _node(f, emissions[r] / out[k, 0], k)
+                f.nodes[node]["next"] = ~ahead[r]
+                _close(g, f, a, k, ahead[r], node)
+    _clear(a.sums, CLOSED)
+    return len(words)
+
+
+@kernel
+def _backward(
+    f: Forest,
+    classes: NDArray[np.int64],
+    first: int,
+    share: NDArray[np.float64],
+    live: NDArray[np.bool_],
+    out: NDArray[np.float64],
+) -> None:
+    """Add to out[k, d, c] the posterior that word k has a tag of class c, d words later.
+
+    One lane for each prefix that ends at word `first` or after. Rows of `share` are the nodes
+    from the earliest word in reach, and row 0 takes whatever falls before it.
+    """
+    last, window = min(first + LANES, len(out)), out.shape[1]
+    earliest = max(first - window + 1, 0)
+    base = f.column[earliest + 1, 0] - 1
+    for k in range(first, last):
+        for tag in range(f.scanned.shape[1]):
+            word = f.scanned[k, tag]
+            if word:
+                above = f.predicted[k, tag]
+                posterior = f.nodes[word]["value"] * f.nodes[above]["value"]
+                out[k, 0, classes[tag]] += posterior
+                _touch(share, live, max(above - base, 0))
+                share[max(above - base, 0), k - first] = posterior
+    for e in range(f.column[last, 1] - 1, f.column[earliest + 1, 1] - 1, -1):
+        edge = f.edges[e]
+        head = edge["head"] - base
+        if live[head] and edge["value"] > 0:
+            part = edge["value"] / f.nodes[edge["head"]]["value"]
+            _pass_down(share, live, head, edge["left"] - base, part)
+            _pass_down(share, live, head, edge["right"] - base, part)
+    for k in range(earliest, last - 1):
+        for tag in range(f.scanned.shape[1]):
+            word = f.scanned[k, tag] - base
+            if word > 0 and live[word]:
+                for t in range(max(first, k + 1), min(last, k + window)):
+                    out[k, t - k, classes[tag]] += share[word, t - first]
+
+
+@step
+def _touch(share: NDArray[np.float64], live: NDArray[np.bool_], node: int) -> None:
+    if not live[node]:
+        live[node] = True
+        for lane in range(LANES):
+            share[node, lane] = 0.0
+
+
+@step
+def _pass_down(
+    share: NDArray[np.float64], live: NDArray[np.bool_], head: int, child: int, part: float
+) -> None:
+    if child > 0:
+        _touch(share, live, child)
+        source, target = share[head], share[child]
+        for lane in range(len(target)):  # with a constant bound LLVM unrolls, and uses no vectors
+            target[lane] += part * source[lane]
+
+
+@dataclass
+class Chart:
+    """Working memory for one grammar, reused from sentence to sentence. Not for two threads."""
+
+    grammar: Grammar
+    emissions: Emissions
+    longest: int = 0
+    capacity: int = 1 << 16
+
+    def _allocate(self) -> None:
+        g, columns = self.grammar.tables, self.longest + 2
+        symbols, states = len(self.grammar.symbols), len(g.states)
+
+        def zeros(*shape: int) -> NDArray[np.int32]:
+            return np.zeros(shape, np.int32)
+
+        self.forest = Forest(
+            np.zeros(self.capacity, NODE),
+            np.empty(self.capacity * 4, EDGE),
+            np.zeros(4, np.int64),
+            np.zeros((columns, 2), np.int64),
+            zeros(columns, symbols),
+            zeros(columns, len(self.grammar.tags)),
+            zeros(symbols),
+        )
+        widest = max(symbols, states)
+        self._agenda = Agenda(
+            np.empty(columns * len(g.arcs) + 1, WAIT),
+            zeros(columns, symbols),
+            Sums(zeros(columns, states), zeros(columns, states + 1)),
+            Sums(zeros(4, widest), zeros(4, widest + 1)),
+            zeros(states),
+            np.zeros(symbols, np.bool_),
+            np.zeros(states, np.int8),
+        )
+        self._share = np.empty((0, LANES))
+
+    def parse(
+        self, words: NDArray[np.int64], record: bool = False, finish: bool = False
+    ) -> NDArray[np.float64]:
+        """For each word, P(word | prefix) and P(one of its tags | prefix).
+
+        The result stops short at a word that no analysis allows. `record` keeps the forest, and
+        `finish` also completes the constituents that end with the last word.
+        """
+        if len(words) > self.longest:
+            self.longest = max(2 * len(words), 32)
+            self._allocate()
+        out = np.empty((len(words), 2))
+        while True:
+            self.forest.used[RECORD], self.forest.column[:] = record, 0
+            try:
+                tables = self.grammar.tables
+                read = _forward(
+                    tables, self.emissions, self.forest, self._agenda, words, out, finish
+                )
+                return out[:read]
+            except ForestFull:
+                self.capacity *= 4
+                self._allocate()
+
+    def posteriors(self, classes: NDArray[np.int64], out: NDArray[np.float64]) -> None:
+        """For the sentence just recorded, P(word k has a tag of class c | words up to k + d).
+
+        `out[k, d, c]` has to start at zero. Its second dimension sets how far back to look.
+        """
+        column = self.forest.column
+        for first in range(0, len(out), LANES):
+            earliest, last = max(first - out.shape[1] + 1, 0), min(first + LANES, len(out))
+            nodes = column[last, 0] - column[earliest + 1, 0] + 1
+            if nodes > len(self._share):
+                self._share = np.empty((2 * nodes, LANES))
+            _backward(self.forest, classes, first, self._share, np.zeros(nodes, np.bool_), out)

@@ -1,0 +1,148 @@
+"""A grammar with its lexicon, run over a batch of sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gardenpath.errors import InputError
+from gardenpath.files import NORMS, model_digest, read_manifest
+from gardenpath.syntax.chart import Chart
+from gardenpath.syntax.grammar import Arc, Grammar, compile_grammar
+from gardenpath.syntax.lexicon import Lexicon, VerbNorm, load_lexicon
+from gardenpath.syntax.tags import Kind, Reading, kind, reading
+from gardenpath.syntax.tokens import plain_form, tokenize
+from gardenpath.tables import read_model_table
+
+WINDOW = 16  # a word's reading stays open to revision for this many tokens
+MOST_TOKENS = 300
+NO_AMBIGUITY = Reading("no ambiguity")
+
+
+class Sentence(NamedTuple):
+    words: tuple[str, ...]
+    place: str  # for messages
+
+
+@dataclass(frozen=True, eq=False)
+class Parser:
+    grammar: Grammar
+    lexicon: Lexicon
+    classes: NDArray[np.int64]  # of each tag
+    class_reading: NDArray[np.int64]
+    class_kind: NDArray[np.int64]
+    readings: tuple[Reading, ...]  # with and without their details
+
+    def tokens(self, word: str) -> tuple[str, ...]:
+        """A terminal of a user's grammar is taken as it stands."""
+        if self.lexicon.open:
+            return tokenize(word)
+        whole = [form for form in (word, plain_form(word)) if form in self.lexicon.rows]
+        pieces = whole[:1] or tokenize(word) or [word]
+        return tuple(
+            t if t in self.lexicon.rows or t.lower() not in self.lexicon.rows else t.lower()
+            for t in pieces
+        )
+
+
+@dataclass(frozen=True)
+class Parses:
+    """Sentences end to end. Arrays are by token, except `ends`."""
+
+    tokens: list[str]
+    first: NDArray[np.int64]  # the first token of this token's sentence
+    word: NDArray[np.int64]
+    ends: NDArray[np.int64]  # by word: its last token, or -1 before the sentence has any
+    probability: NDArray[np.float64]  # P(token | prefix), and P(one of its tags | prefix)
+    posteriors: NDArray[np.float64]  # [token, tokens later, class]
+
+    def by_word(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.bincount(self.word, values, len(self.ends)).astype(float)
+
+
+def load_parser(
+    path: str | Path | None = None, norms: tuple[VerbNorm, ...] = (), verb_frames: bool = True
+) -> Parser:
+    """The bundled grammar, a trained one's folder, or a file in NLTK's format."""
+    version = model_digest(Path(path)) if path else ""
+    return _load(Path(path or NORMS / "grammar"), version, norms, verb_frames)
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, _version: str, norms: tuple[VerbNorm, ...], verb_frames: bool) -> Parser:
+    if path.is_dir():
+        root = read_manifest(path, "grammar")["root"]
+        rules = read_model_table(path / "rules.tsv")
+        rules["probability"] /= rules.groupby(["parent", "state"])["probability"].transform("sum")
+        grammar = compile_grammar(map(Arc, *(rules[c].tolist() for c in Arc._fields)), root)
+        lexicon = load_lexicon(path, grammar.tags, norms, verb_frames)
+        meanings = [(reading(tag), kind(tag)) for tag in grammar.tags]
+    else:
+        from gardenpath.syntax.nltk_format import read_pcfg
+
+        if norms:
+            raise InputError(
+                f"{path} sets its own frames and forms, so norms cannot. Remove those rows."
+            )
+        grammar, lexicon, meanings = read_pcfg(path)
+    classes = list(dict.fromkeys(meanings))
+    detailed = [r for r, _ in classes]
+    readings = list(dict.fromkeys([NO_AMBIGUITY, *map(undetailed, detailed), *detailed]))
+    return Parser(
+        grammar,
+        lexicon,
+        np.array([classes.index(meaning) for meaning in meanings]),
+        np.array([readings.index(r) for r in detailed]),
+        np.array([Kind(k) for _, k in classes], np.int64),
+        tuple(readings),
+    )
+
+
+def undetailed(full: Reading) -> Reading:
+    return replace(full, detail="", objects=int(full.passive))
+
+
+def parse(parser: Parser, sentences: Sequence[Sentence], interpret: bool) -> Parses:
+    tokens: list[str] = []
+    ends: list[int] = []
+    rows, word, first, bounds = [], [], [], [0]
+    for sentence in sentences:
+        start, initial = len(tokens), True
+        for text in sentence.words:
+            for token in parser.tokens(text):
+                rows.append(parser.lexicon.row(token, initial or text[0] in '"\u201c'))
+                if rows[-1] < 0:
+                    raise InputError(
+                        f"{sentence.place}: the word '{text}' is not in the grammar ('{token}' is "
+                        "not a terminal). Add a rule for it, or use the bundled grammar."
+                    )
+                tokens.append(token)
+                word.append(len(ends))
+                initial = token in (".", "?", "!") or initial and not token[0].isalnum()
+            ends.append(len(tokens) - 1 if len(tokens) > start else -1)
+        if len(tokens) - start > MOST_TOKENS:
+            raise InputError(f"{sentence.place}: over {MOST_TOKENS} tokens. Split the sentence.")
+        first += [start] * (len(tokens) - start)
+        bounds.append(len(tokens))
+
+    chart, words = Chart(parser.grammar, parser.lexicon.emissions), np.array(rows, np.int64)
+    probability = np.empty((len(tokens), 2))
+    posteriors = np.zeros((len(tokens), WINDOW * interpret, len(parser.class_kind)))
+    for sentence, start, end in zip(sentences, bounds, bounds[1:], strict=False):
+        if start == end:
+            continue
+        read = chart.parse(words[start:end], record=interpret)
+        if len(read) < end - start:
+            raise InputError(
+                f"{sentence.place}: the grammar has no sentence that begins "
+                f"'{' '.join(tokens[start : start + len(read) + 1])}'. Add the rule it lacks."
+            )
+        probability[start:end] = read
+        if interpret:
+            chart.posteriors(parser.classes, posteriors[start:end])
+    first_of, word_of, end_of = (np.array(values, np.int64) for values in (first, word, ends))
+    return Parses(tokens, first_of, word_of, end_of, probability, posteriors)

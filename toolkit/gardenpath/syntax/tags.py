@@ -1,0 +1,172 @@
+"""The bundled grammar's tags, and the reading that each one gives its word.
+
+A main verb's tag is its form and its frame, as in `VBD:clause`, so P(frame | verb) is part of the
+lexicon and the tag binds what follows it.
+"""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+PASSIVE = "VBN.passive"
+FINITE = ("VBD", "VBZ", "VBP")
+FORMS = (*FINITE, "VB", "VBG", "VBN", PASSIVE)
+ANY_WORD = "ANY"
+
+# Each frame's complements: Noun phrase, Clause, Infinitive, Gerund, Predicate.
+FRAMES = {
+    "intransitive": "",
+    "prepositional": "",
+    "object": "N",
+    "two_objects": "NN",
+    "clause": "C",
+    "that_clause": "C",
+    "wh_clause": "C",
+    "object_clause": "NC",
+    "infinitive": "I",
+    "gerund": "G",
+    "object_infinitive": "NI",
+    "predicate": "P",
+    "object_predicate": "NP",
+}
+PASSIVE_FRAMES = tuple(frame for frame, wants in FRAMES.items() if wants.startswith("N"))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What an interpretation says of one word. `detail` shows only from the next word on."""
+
+    form: str
+    detail: str = ""
+    verb: bool = False
+    passive: bool = False
+    objects: int = 0  # counting the one that a passive makes its subject
+    contested: bool = False  # whether a word that can have it is followed as an ambiguity
+
+    @property
+    def takes_complement(self) -> bool:
+        return self.verb and self.detail not in ("intransitive", "no object")
+
+    @property
+    def label(self) -> str:
+        return f"{self.form}, {self.detail}" if self.detail else self.form
+
+
+NOUN = Reading("noun")
+OTHER = Reading("not a verb")
+UNPARSED = Reading("no analysis")
+
+_DETAILS = {
+    "": "intransitive",
+    "N": "direct object",
+    "NN": "two objects",
+    "C": "sentential complement",
+    "NC": "object and clause",
+    "I": "verbal complement",
+    "G": "verbal complement",
+    "NI": "object and complement",
+    "P": "predicate",
+    "NP": "object and complement",
+}
+_PASSIVE_DETAILS = {"N": "no object", "NN": "with an object"}
+_JOINS = {"CC.NP": "noun phrases", "CC.VP": "verb phrases", "CC.S": "clauses", "CC": "other words"}
+
+
+def reading(tag: str) -> Reading:
+    form, _, frame = tag.partition(":")
+    if frame in FRAMES:
+        wants = FRAMES[frame]
+        if form == PASSIVE:
+            detail = _PASSIVE_DETAILS.get(wants, "with a complement")
+            return Reading("passive participle", detail, True, True, wants.count("N"), True)
+        name = "main verb" if form in FINITE else "non-finite verb"
+        return Reading(name, _DETAILS[wants], True, False, wants.count("N"), True)
+    if tag in _JOINS:
+        return Reading("conjunction", f"joining {_JOINS[tag]}", contested=True)
+    if tag == ANY_WORD:
+        return UNPARSED
+    return NOUN if tag.startswith("NN") else OTHER
+
+
+class Kind(IntEnum):
+    """As much of a word's tag as it takes to find a verb's arguments."""
+
+    OTHER = 0
+    NOUN = 1
+    PRONOUN = 2
+    DETERMINER = 3
+    MODIFIER = 4
+    POSSESSIVE = 5
+    ADVERB = 6
+    PREPOSITION = 7
+    BY = 8
+    AUXILIARY = 9
+    RELATIVE = 10
+    LINK = 11  # "to" or a conjunction, before a verb with no subject of its own
+    COMMA = 12
+    ACTIVE = 13
+    PASSIVE = 14
+
+
+_KINDS = {
+    r"VBN\.passive": Kind.PASSIVE,
+    r"V": Kind.ACTIVE,
+    r"DT|DET|PRP\$|PDT": Kind.DETERMINER,
+    r"NN\w*\.adverbial|RB\.degree|JJ|ADJ|CD|HYPH": Kind.MODIFIER,
+    r"POS": Kind.POSSESSIVE,
+    r"N": Kind.NOUN,
+    r"PR[PO]": Kind.PRONOUN,
+    r"IN\.by": Kind.BY,
+    r"IN$|IN\.of|P$": Kind.PREPOSITION,
+    r"BE|HAVE|DO|MD|AUX": Kind.AUXILIARY,
+    r"WDT|WP": Kind.RELATIVE,
+    r"RB|RP|ADV": Kind.ADVERB,
+    r"TO|CC\.VP": Kind.LINK,
+    r",": Kind.COMMA,
+}
+
+
+def kind(tag: str) -> Kind:
+    return next((k for pattern, k in _KINDS.items() if re.match(pattern, tag, re.I)), Kind.OTHER)
+
+
+_CLOSED = {
+    "DT": {
+        "the": "the",
+        "a an another each every": "a",
+        "this that": "this",
+        "these those": "these",
+    },
+    "PRP": {"i": "I", "he she": "he", "we they": "we", "it": "it", "you": "you"},
+    "IN": {"of": "of", "by": "by"},
+    "RB": {"not n't": "not"},
+    "WDT": {"that": "that"},
+}
+_SPLITS = {
+    (tag, word): f"{tag}.{name}"
+    for tag, groups in _CLOSED.items()
+    for words, name in groups.items()
+    for word in words.split()
+}
+_MERGED = {"NNPS": "NNP", "FW": "NNP", "JJS": "JJ", "RBS": "RBR", "LS": "CD", "AFX": "JJ"}
+_NUMBER = {"VBZ": "sg", "VBP": "pl", "VBD": "past", "VB": "base", "VBG": "ing", "VBN": "perfect"}
+
+
+def word_tag(penn: str, word: str) -> str:
+    """A Penn tag, split where function words of one tag go in different places."""
+    return _SPLITS.get((penn, word.lower()), _MERGED.get(penn, penn))
+
+
+def inflection(penn: str, word: str) -> str:
+    """How a verb agrees, or which non-finite form it has."""
+    return {"was": "sg", "were": "pl"}.get(word.lower()) or _NUMBER[penn]
+
+
+def frame_of(complements: str, clause: str, prepositional: bool) -> str | None:
+    """The frame with these complements; `clause` names the kind of a lone clause."""
+    if not complements:
+        return "prepositional" if prepositional else "intransitive"
+    if complements == "C":
+        return clause
+    complements = complements.replace("NG", "NP")
+    return next((frame for frame, wants in FRAMES.items() if wants == complements), None)

@@ -1,0 +1,1 @@
+"""Rebuilds the tables in norms/. Prediction never imports this package."""

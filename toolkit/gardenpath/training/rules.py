@@ -1,0 +1,210 @@
+"""Read a Markovised PCFG off annotated trees.
+
+A rule's state remembers the last child and what the phrase still owes: a verb's complements, or
+a verb that agrees with the subject. Nothing is backed off across states, since that would let
+those debts go unpaid.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+from gardenpath.syntax.grammar import START, STOP, Arc
+from gardenpath.syntax.tags import ANY_WORD, PASSIVE, reading
+from gardenpath.training.noun_phrases import DETERMINERS
+from gardenpath.training.treebank import DISFLUENT, Node
+
+ROOT = "ROOT"
+SHARED = "*"  # marks the states after a main verb, which verb phrases of every form share
+FRAGMENT_WEIGHT = 0.02
+DISFLUENT_WEIGHT = 0.3
+FEWEST_WORDS, FEWEST_PHRASES, FEWEST_CORNERS = 2, 4, 10  # times that a step has to be seen
+UNSTRUCTURED = ("X", "EDITED", "UCP", "FRAG", "LST", "S.other", "VP.other", "GW")
+FRAME_PRIOR = 0.3  # share of a verb form's frames that is borrowed from the other forms
+NEXT_SENTENCE = 0.02
+NO_ANALYSIS = 1e-12
+RAREST = 1.5e-3  # and its least probability
+
+Steps: TypeAlias = Any  # a Counter of (child, next state), with fractional counts
+Automata = dict[tuple[str, str], Steps]
+
+
+def estimate_rules(trees: Iterable[Node]) -> list[Arc]:
+    counts: Automata = defaultdict(Counter)
+    phrases = set()
+    for tree in trees:
+        phrases |= {node.label for node in tree.walk() if node.children}
+        weight = DISFLUENT_WEIGHT if any(n.category in DISFLUENT for n in tree.walk()) else 1.0
+        for node in tree.walk():
+            if node.children and not node.broken:
+                for parent, state, step in _steps(node):
+                    counts[parent, state][step] += weight
+    for (parent, state), steps in counts.items():
+        total = steps.total()
+        for step, count in list(steps.items()):
+            if not _is_kept(parent, state, step[0], count, total, phrases):
+                del steps[step]
+            elif parent == ROOT and state == START and not _is_sentence(step[0]):
+                steps[step] *= FRAGMENT_WEIGHT
+    _share_frames(counts)
+    automata = _useful(_unshared(counts), phrases)
+    _add_fallbacks(automata)
+    return [
+        Arc(parent, state, child, target, count / steps.total())
+        for (parent, state), steps in sorted(automata.items())
+        for (child, target), count in steps.most_common()
+    ]
+
+
+def _is_kept(
+    parent: str, state: str, child: str, count: float, total: float, phrases: set[str]
+) -> bool:
+    """Rare steps are mostly slips of annotation. They loosen the grammar and fill the chart."""
+    if reading(child).verb:
+        return count >= 1
+    if child.startswith(UNSTRUCTURED):
+        return False
+    if parent == "S.main" and state == START and child.startswith("S"):
+        return count >= FEWEST_WORDS  # a sentence may open with any kind of clause
+    if count < RAREST * total:
+        return False
+    if child not in phrases:
+        return count >= FEWEST_WORDS or count >= total / 2
+    if state != START:
+        return count >= FEWEST_PHRASES or count >= total / 2
+    # These would let any noun phrase or clause begin almost anything.
+    if (
+        child in ("NP", "S", "SINV")
+        and parent not in (ROOT, "S", "SINV", "S.small")
+        and "SBAR" not in parent
+    ):
+        return False
+    return count >= FEWEST_CORNERS or count >= total / 5
+
+
+def _is_sentence(label: str) -> bool:
+    return label in ("S.main", "S.base", "SQ", "SBARQ", "SINV")
+
+
+def _steps(node: Node) -> Iterator[tuple[str, str, tuple[str, str]]]:
+    state = START
+    for at, child in enumerate(node.children):
+        target = _state(node, at)
+        yield SHARED if state.startswith(SHARED) else node.label, state, (child.label, target)
+        state = target
+    yield SHARED if state.startswith(SHARED) else node.label, state, ("", STOP)
+
+
+def _state(node: Node, at: int) -> str:
+    seen, rest = node.children[: at + 1], node.children[at + 1 :]
+    child = seen[-1]
+    last = child.label if child.word or child.category == "NPB" else child.category
+    owed = "/NP " if any(c.gap for c in rest) else ""
+    if node.category == "VP" and (verb := next((c for c in seen if c.role == "head"), None)):
+        form, _, frame = verb.label.partition(":")
+        wants = "".join(_owed(c) for c in rest if c.role and frame)
+        last = (frame or form.split(".")[0]) if child is verb else _coarse(child)
+        if not frame:
+            return f"{owed}{form.split('.')[0]} {any(c.role for c in seen if c is not verb)} {last}"
+        return f"{SHARED}{'passive' if form == PASSIVE else 'active'} {owed}[{wants}] {last}"
+    if node.category in ("S", "SQ", "SINV"):
+        subject = next((c for c in seen if c.role == "subject"), None)
+        verb = next((c for c in seen if c.word and c.label[:2] in ("BE", "HA", "DO", "MD")), None)
+        if any(c.category == "VP" for c in seen):
+            return f"{owed}predicate {bool(subject)} {_coarse(child)}"
+        memory = [c.label.split(".")[0] if c is verb else c.label for c in (verb, subject) if c]
+        if not memory and any(c.label == node.label for c in seen):
+            memory = ["conjunct"]
+        return " ".join([*memory, owed + _coarse(child)])
+    if node.category == "NPB":
+        determined = any(c.category in (*DETERMINERS, "NPB") for c in seen)
+        return f"{'determiner ' * determined}{last}"
+    if node.category == "NP":
+        joined = any(c.category == "CC" for c in seen)
+        needs = (
+            node.label == "NP.subject.pl" and not joined and any(c.label == "CC.NP" for c in rest)
+        )
+        return f"{'joined ' * joined}{'joining ' * needs}{last}"
+    if node.category in ("SBAR", "SBARQ", ROOT):
+        return f"{owed}{seen[0].category} {last}" if at else f"{owed}{last}"
+    return f"{owed}{last}"
+
+
+def _owed(child: Node) -> str:
+    return child.role[0].upper() + "/" * child.gap
+
+
+def _coarse(child: Node) -> str:
+    if child.category in (",", ":", "CC", "-LRB-", "HYPH"):
+        return child.category
+    if child.role or child.category in ("S", "SBAR", "VP", "PP", "NP"):
+        return child.category
+    return "adverb"
+
+
+def _share_frames(counts: Automata) -> None:
+    """Give each verb form every frame that its voice has, with or without a gap."""
+    pooled: dict[tuple[bool, bool], Steps] = defaultdict(Counter)
+    heads = []
+    for (parent, _), steps in counts.items():
+        forms: Counter[str] = Counter()
+        for (child, target), count in steps.items():
+            form, _, frame = child.partition(":")
+            if form and frame:
+                pooled[form == PASSIVE, parent.endswith("/NP")][frame, target] += count
+                forms[form] += count
+        heads += [(parent, steps, form, total) for form, total in forms.items()]
+    for parent, steps, form, total in heads:
+        pool = pooled[form == PASSIVE, parent.endswith("/NP")]
+        prior = max(FRAME_PRIOR, 50 / (50 + total))
+        for (frame, target), count in pool.items():
+            step = (f"{form}:{frame}", target)
+            steps[step] = (1 - prior) * steps[step] + prior * total * count / pool.total()
+
+
+def _unshared(counts: Automata) -> Automata:
+    """Each nonterminal's own automaton."""
+    automata: Automata = {}
+    agenda = [key for key in counts if key[1] == START]
+    while agenda:
+        parent, state = key = agenda.pop()
+        if key not in automata and state != STOP:
+            steps = counts[SHARED if state.startswith(SHARED) else parent, state]
+            automata[key] = steps
+            agenda += [(parent, target) for _, target in automata[key]]
+    return automata
+
+
+def _useful(automata: Automata, phrases: set[str]) -> Automata:
+    """Keep what can be reached from the root and can end, so no probability is lost."""
+    ends: set[tuple[str, str]] = {(parent, STOP) for parent in phrases}
+
+    def usable(parent: str, step: tuple[str, str]) -> bool:
+        return (parent, step[1]) in ends and (step[0] not in phrases or (step[0], START) in ends)
+
+    while new := [
+        key
+        for key, steps in automata.items()
+        if key not in ends and any(usable(key[0], step) for step in steps)
+    ]:
+        ends.update(new)
+    kept: Automata = {}
+    agenda = [(ROOT, START)]
+    while agenda:
+        key = agenda.pop()
+        if key not in kept and key in automata:
+            kept[key] = Counter({s: n for s, n in automata[key].items() if usable(key[0], s)})
+            for child, target in kept[key]:
+                agenda += [(key[0], target), (child, START)]
+    return kept
+
+
+def _add_fallbacks(automata: Automata) -> None:
+    """A stimulus may hold several sentences, and any string at all has some probability."""
+    start = automata[ROOT, START]
+    for (parent, state), steps in automata.items():
+        if parent == ROOT and state.endswith(" ."):
+            scale = NEXT_SENTENCE * steps.total() / start.total()
+            steps.update({step: count * scale for step, count in start.items()})
+    start[ANY_WORD, ANY_WORD] = NO_ANALYSIS * start.total()
+    automata[ROOT, ANY_WORD] = Counter({(ANY_WORD, ANY_WORD): 19, ("", STOP): 1})
