@@ -142,7 +142,7 @@ def power(
         str | None, option("Stimuli: the conditions to compare. Default: all.")
     ] = None,
     sd: Annotated[
-        str | None, option("Stimuli: the noise in ms. Default: subject=130,slope=50,residual=140.")
+        str | None, option("Stimuli: the noise in ms. Default: subject=120,slope=45,residual=120.")
     ] = None,
     simulations: Annotated[int, option("For each size.")] = 200,
     alpha: Annotated[float, option("The level of the test.")] = 0.05,

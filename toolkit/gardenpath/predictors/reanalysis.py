@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gardenpath.predictors.support import Contests, Floats, Ints
 from gardenpath.syntax.tags import UNPARSED, Reading
 
-FELT = 0.1  # a shift of this size counts in full
+FELT = 0.25  # a shift of this size counts in full
 SETTLED = 3  # tokens after which a reading has been held for long enough to count in full
 
 # What must stay the same, given whether a noun follows the verb.

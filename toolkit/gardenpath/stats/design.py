@@ -211,7 +211,7 @@ def independent_columns(x: Matrix) -> NDArray[np.bool_]:
     r = np.linalg.qr(x, mode="r")
     keep = np.zeros(x.shape[1], bool)
     basis = np.empty((len(r), 0))
-    for at, column in enumerate(r.T):
+    for at, column in enumerate(np.transpose(r)):
         rest = column - basis @ (basis.T @ column)
         rest -= basis @ (basis.T @ rest)
         if (size := np.linalg.norm(rest)) > 1e-7 * np.linalg.norm(column):

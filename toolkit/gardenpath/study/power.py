@@ -30,9 +30,9 @@ def power(
     item: str = "item",
     region: str | None = None,
     conditions: Sequence[str] = (),
-    subject_sd: float = 130,
-    slope_sd: float = 50,
-    residual_sd: float = 140,
+    subject_sd: float = 120,
+    slope_sd: float = 45,
+    residual_sd: float = 120,
     **simulation: Any,
 ) -> pd.DataFrame:
     """`source` is a fit, pilot data for `formula`, or stimuli.

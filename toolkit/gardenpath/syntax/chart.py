@@ -8,6 +8,7 @@ Every sum is recorded as edges of a forest. Walking them backwards gives the pos
 earlier word's tags after each later word, for `LANES` prefixes at once.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,11 +19,12 @@ from numpy.typing import NDArray
 from gardenpath.syntax.grammar import Grammar, Tables
 
 LANES = 16
-# An item's `next` links it to others in its state. A constituent keeps ~symbol there.
+MANY_EDGES = 1 << 20
+# In `next`, a constituent keeps ~symbol, an item the next item in its state, and a waiting sum
+# the state that it leads to.
 NODE = np.dtype([("value", "f8"), ("start", "i4"), ("next", "i4")])
 EDGE = np.dtype([("head", "i4"), ("left", "i4"), ("right", "i4"), ("value", "f8")])
-WAIT = np.dtype([("items", "i4"), ("target", "i4"), ("weight", "f8"), ("next", "i4")], align=True)
-NODES, EDGES, WAITS, RECORD = range(4)
+NODES, EDGES, RECORD = range(3)
 
 # No kernel allocates, and without reference counts the small helpers cost nothing to call.
 _OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
@@ -58,13 +60,12 @@ class Forest(NamedTuple):
 
 
 class Agenda(NamedTuple):
-    waits: NDArray[np.void]
-    waiting: NDArray[np.int32]  # [k, symbol]: list of the arcs that want it at k
+    waiting: NDArray[np.int32]  # [k, symbol]: the run of nodes that want it at k
     items: Sums  # by start, then state
     sums: Sums  # rows named below
     ending: NDArray[np.int32]  # [state]: list of this column's items
     viable: NDArray[np.bool_]  # [symbol]: can begin with the next word
-    continues: NDArray[np.int8]  # [state]: 1 if it can take the next word, -1 if not, 0 unknown
+    continues: NDArray[np.bool_]  # [state]: can take the next word
 
 
 STOPPED, CLOSED, FORWARD, WANTED = range(4)
@@ -121,21 +122,14 @@ def _clear(sums: Sums, row: int) -> None:
 @step
 def _look_ahead(g: Tables, a: Agenda, tags: NDArray[np.int32]) -> None:
     a.viable[:] = False
-    a.continues[:] = 0
+    a.continues[:] = False
     for tag in tags:
         for symbol in range(len(a.viable)):
             a.viable[symbol] |= g.begins[tag, symbol]
-
-
-@step
-def _continues(g: Tables, a: Agenda, state: int) -> bool:
-    if a.continues[state] == 0:
-        a.continues[state] = -1
-        for r in range(g.arcs_index[state], g.arcs_index[state + 1]):
-            if a.viable[g.arcs[r]["symbol"]]:
-                a.continues[state] = 1
-                break
-    return a.continues[state] > 0
+    for symbol in range(len(a.viable)):
+        if a.viable[symbol]:
+            for r in range(g.arcs_index[symbol], g.arcs_index[symbol + 1]):
+                a.continues[g.arcs[r]["source"]] = True
 
 
 @step
@@ -143,9 +137,9 @@ def _close(g: Tables, f: Forest, a: Agenda, i: int, symbol: int, node: int) -> N
     """Carry a finished symbol up every unary chain."""
     for r in range(g.unary_index[symbol], g.unary_index[symbol + 1]):
         above = g.unary[r]
-        if f.predicted[i, above["symbol"]]:
-            head = _sum(f, a.sums, CLOSED, above["symbol"], i)
-            f.nodes[head]["next"] = ~above["symbol"]
+        if f.predicted[i, above["source"]]:
+            head = _sum(f, a.sums, CLOSED, above["source"], i)
+            f.nodes[head]["next"] = ~above["source"]
             _edge(f, head, node, 0, f.nodes[node]["value"] * above["weight"])
 
 
@@ -166,16 +160,11 @@ def _stop(g: Tables, f: Forest, a: Agenda, i: int) -> None:
 @step
 def _attach(f: Forest, a: Agenda, i: int, symbol: int, child: int) -> None:
     """Advance every item that was waiting at i for this symbol."""
-    w = a.waiting[i, symbol]
-    while w:
-        wait = a.waits[w]
-        weight, item = f.nodes[child]["value"] * wait["weight"], wait["items"]
-        while item:
-            start = f.nodes[item]["start"]
-            head = _sum(f, a.items, start, wait["target"], start)
-            _edge(f, head, item, child, f.nodes[item]["value"] * weight)
-            item = f.nodes[item]["next"]
-        w = wait["next"]
+    value = f.nodes[child]["value"]
+    for item in range(a.waiting[i, symbol, 0], a.waiting[i, symbol, 1]):
+        start = f.nodes[item]["start"]
+        head = _sum(f, a.items, start, f.nodes[item]["next"], start)
+        _edge(f, head, item, child, f.nodes[item]["value"] * value)
 
 
 @step
@@ -183,7 +172,7 @@ def _begin(g: Tables, f: Forest, a: Agenda, i: int, symbol: int, child: int, fre
     """Start the predicted rules that have this symbol as their first child."""
     for r in range(g.first_index[symbol], g.first_index[symbol + 1]):
         arc = g.first[r]
-        if f.predicted[i, arc["symbol"]] and _continues(g, a, arc["target"]):
+        if a.continues[arc["target"]] and f.predicted[i, arc["source"]]:
             head = _sum(f, a.items, i, arc["target"], i)
             if head < fresh:
                 # The older sum has been stopped already, and must keep the value it had then.
@@ -206,7 +195,7 @@ def _span(g: Tables, f: Forest, a: Agenda, i: int) -> None:
         _begin(g, f, a, i, symbol, child, fresh)
     _clear(a.sums, CLOSED)
     for state in _keys(a.items, i):
-        if _continues(g, a, state):
+        if a.continues[state]:
             item, above = a.items.node[i, state], f.predicted[i, g.states[state]["owner"]]
             f.nodes[item]["next"], a.ending[state] = a.ending[state], item
             value = f.nodes[item]["value"] * f.nodes[above]["value"]
@@ -215,22 +204,39 @@ def _span(g: Tables, f: Forest, a: Agenda, i: int) -> None:
 
 
 @step
+def _wait(g: Tables, f: Forest, a: Agenda, k: int, symbol: int) -> None:
+    """Sum the items that this symbol would lead to one state, so that each split point costs less."""
+    wanted = 0
+    for r in range(g.arcs_index[symbol], g.arcs_index[symbol + 1]):
+        arc = g.arcs[r]
+        forward = a.sums.node[FORWARD, arc["source"]]
+        if forward:
+            wanted = _sum(f, a.sums, WANTED, symbol, k)
+            _edge(f, wanted, forward, 0, f.nodes[forward]["value"] * arc["weight"])
+    if wanted:
+        a.waiting[k, symbol, 0] = f.used[NODES]
+        for r in range(g.arcs_index[symbol], g.arcs_index[symbol + 1]):
+            arc = g.arcs[r]
+            item = a.ending[arc["source"]]
+            while item:
+                start = f.nodes[item]["start"]
+                head = _sum(f, a.items, start, arc["target"], start)
+                f.nodes[head]["next"] = arc["target"]
+                _edge(f, head, item, 0, f.nodes[item]["value"] * arc["weight"])
+                item = f.nodes[item]["next"]
+        a.waiting[k, symbol, 1] = f.used[NODES]
+        for start in range(k):
+            _clear(a.items, start)
+
+
+@step
 def _predict(g: Tables, f: Forest, a: Agenda, k: int) -> None:
     """The forward probability of every symbol that can begin with word k."""
-    a.waiting[k, :] = 0
-    for state in _keys(a.sums, FORWARD):
-        forward = a.sums.node[FORWARD, state]
-        for r in range(g.arcs_index[state], g.arcs_index[state + 1]):
-            arc = g.arcs[r]
-            if a.viable[arc["symbol"]]:
-                head = _sum(f, a.sums, WANTED, arc["symbol"], k)
-                _edge(f, head, forward, 0, f.nodes[forward]["value"] * arc["weight"])
-                f.used[WAITS] += 1
-                wait = a.waits[f.used[WAITS]]
-                wait["items"], wait["target"] = a.ending[state], arc["target"]
-                wait["weight"], wait["next"] = arc["weight"], a.waiting[k, arc["symbol"]]
-                a.waiting[k, arc["symbol"]] = f.used[WAITS]
-        a.ending[state] = 0
+    a.waiting[k, :, :] = 0
+    for symbol in range(len(a.viable)):
+        if a.viable[symbol]:
+            _wait(g, f, a, k, symbol)
+    a.ending[:] = 0
     _clear(a.sums, FORWARD)
     for symbol in range(len(a.viable)):
         head = 0
@@ -252,12 +258,18 @@ def _forward(
     a: Agenda,
     words: NDArray[np.int64],
     out: NDArray[np.float64],
-    finish: bool,
+    first: int,
+    last: int,
 ) -> int:
-    """Fill out[k] with P(word k | prefix) and P(one of its tags | prefix); count the words read."""
-    f.used[NODES], f.used[EDGES], f.used[WAITS] = 1, 0, 0
-    f.nodes[_sum(f, a.sums, WANTED, g.root, 0)]["value"] = 1.0
-    for k in range(len(words) + finish):
+    """Fill out[k] with P(word k | prefix) and P(one of its tags | prefix), for k in a range.
+
+    Returns how far it got. A range that goes one past the words completes the sentence.
+    """
+    if first == 0:
+        _clear(a.sums, CLOSED)
+        f.used[NODES], f.used[EDGES] = 1, 0
+        f.nodes[_sum(f, a.sums, WANTED, g.root, 0)]["value"] = 1.0
+    for k in range(first, last):
         ahead = lexicon.tags[:0]
         if k < len(words):
             ahead = lexicon.tags[lexicon.index_of[words[k]] : lexicon.index_of[words[k] + 1]]
@@ -283,8 +295,7 @@ def _forward(
                 f.scanned[k, ahead[r]] = node = _node(f, emissions[r] / out[k, 0], k)
                 f.nodes[node]["next"] = ~ahead[r]
                 _close(g, f, a, k, ahead[r], node)
-    _clear(a.sums, CLOSED)
-    return len(words)
+    return last
 
 
 @kernel
@@ -347,6 +358,17 @@ def _pass_down(
             target[lane] += part * source[lane]
 
 
+@kernel
+def _forget_edges(f: Forest, count: int) -> None:
+    """Reuse the room of edges that no later pass reaches, once they take up much of it."""
+    if count > MANY_EDGES:
+        for e in range(count, f.used[EDGES]):
+            f.edges[e - count] = f.edges[e]
+        f.used[EDGES] -= count
+        for k in range(len(f.column)):
+            f.column[k, 1] -= count
+
+
 @dataclass
 class Chart:
     """Working memory for one grammar, reused from sentence to sentence. Not for two threads."""
@@ -354,11 +376,11 @@ class Chart:
     grammar: Grammar
     emissions: Emissions
     longest: int = 0
-    capacity: int = 1 << 16
+    capacity: int = 1 << 20  # untouched memory costs nothing
 
     def _allocate(self) -> None:
-        g, columns = self.grammar.tables, self.longest + 2
-        symbols, states = len(self.grammar.symbols), len(g.states)
+        columns, states = self.longest + 2, len(self.grammar.tables.states)
+        symbols = len(self.grammar.symbols)
 
         def zeros(*shape: int) -> NDArray[np.int32]:
             return np.zeros(shape, np.int32)
@@ -366,7 +388,7 @@ class Chart:
         self.forest = Forest(
             np.zeros(self.capacity, NODE),
             np.empty(self.capacity * 4, EDGE),
-            np.zeros(4, np.int64),
+            np.zeros(3, np.int64),
             np.zeros((columns, 2), np.int64),
             zeros(columns, symbols),
             zeros(columns, len(self.grammar.tags)),
@@ -374,49 +396,56 @@ class Chart:
         )
         widest = max(symbols, states)
         self._agenda = Agenda(
-            np.empty(columns * len(g.arcs) + 1, WAIT),
-            zeros(columns, symbols),
+            zeros(columns, symbols, 2),
             Sums(zeros(columns, states), zeros(columns, states + 1)),
             Sums(zeros(4, widest), zeros(4, widest + 1)),
             zeros(states),
             np.zeros(symbols, np.bool_),
-            np.zeros(states, np.int8),
+            np.zeros(states, np.bool_),
         )
         self._share = np.empty((0, LANES))
 
-    def parse(
-        self, words: NDArray[np.int64], record: bool = False, finish: bool = False
-    ) -> NDArray[np.float64]:
-        """For each word, P(word | prefix) and P(one of its tags | prefix).
-
-        The result stops short at a word that no analysis allows. `record` keeps the forest, and
-        `finish` also completes the constituents that end with the last word.
-        """
-        if len(words) > self.longest:
-            self.longest = max(2 * len(words), 32)
+    def _run(self, work: Callable[[], int], length: int, record: bool) -> int:
+        if length > self.longest:
+            self.longest = max(2 * length, 32)
             self._allocate()
-        out = np.empty((len(words), 2))
         while True:
             self.forest.used[RECORD], self.forest.column[:] = record, 0
             try:
-                tables = self.grammar.tables
-                read = _forward(
-                    tables, self.emissions, self.forest, self._agenda, words, out, finish
-                )
-                return out[:read]
+                return work()
             except ForestFull:
                 self.capacity *= 4
                 self._allocate()
 
-    def posteriors(self, classes: NDArray[np.int64], out: NDArray[np.float64]) -> None:
-        """For the sentence just recorded, P(word k has a tag of class c | words up to k + d).
+    def _forward(self, words: NDArray[np.int64], out: NDArray[np.float64], first: int, last: int) -> int:
+        return _forward(self.grammar.tables, self.emissions, self.forest, self._agenda, words, out, first, last)
 
-        `out[k, d, c]` has to start at zero. Its second dimension sets how far back to look.
+    def parse(self, words: NDArray[np.int64], whole: bool = False) -> NDArray[np.float64]:
+        """For each word, P(word | prefix) and P(one of its tags | prefix).
+
+        The result stops short at a word that no analysis allows. With `whole`, the sentence is
+        also completed, and its forest is kept.
         """
-        column = self.forest.column
-        for first in range(0, len(out), LANES):
-            earliest, last = max(first - out.shape[1] + 1, 0), min(first + LANES, len(out))
-            nodes = column[last, 0] - column[earliest + 1, 0] + 1
-            if nodes > len(self._share):
-                self._share = np.empty((2 * nodes, LANES))
-            _backward(self.forest, classes, first, self._share, np.zeros(nodes, np.bool_), out)
+        out = np.empty((len(words), 2))
+        return out[: self._run(lambda: self._forward(words, out, 0, len(words) + whole), len(words), whole)]
+
+    def interpret(self, words: NDArray[np.int64], classes: NDArray[np.int64], posteriors: NDArray[np.float64]) -> NDArray[np.float64]:
+        """As `parse`, and fills posteriors[k, d, c] with P(word k has a tag of class c | words to k + d)."""
+        out, window = np.empty((len(words), 2)), posteriors.shape[1]
+
+        def work() -> int:
+            forest, column = self.forest, self.forest.column
+            posteriors[:] = 0
+            for first in range(0, len(words), LANES):
+                earliest, last = max(first - window + 1, 0), min(first + LANES, len(words))
+                if first > window:
+                    _forget_edges(forest, column[earliest + 1, 1])
+                if (read := self._forward(words, out, first, last)) < last:
+                    return read
+                nodes = column[last, 0] - column[earliest + 1, 0] + 1
+                if nodes > len(self._share):
+                    self._share = np.empty((2 * nodes, LANES))
+                _backward(forest, classes, first, self._share, np.zeros(nodes, np.bool_), posteriors)
+            return len(words)
+
+        return out[: self._run(work, len(words), record=True)]

@@ -16,7 +16,7 @@ from gardenpath.errors import InputError
 START = "start"
 STOP = "end"
 
-ARC = np.dtype([("symbol", "i4"), ("target", "i4"), ("weight", "f8")])
+ARC = np.dtype([("source", "i4"), ("target", "i4"), ("weight", "f8")])
 STATE = np.dtype([("owner", "i4"), ("stop", "f8")], align=True)
 
 
@@ -31,14 +31,14 @@ class Arc(NamedTuple):
 
 
 class Tables(NamedTuple):
-    """`x[x_index[i] : x_index[i + 1]]` is the part of `x` for state or symbol `i`."""
+    """`x[x_index[i] : x_index[i + 1]]` is the part of `x` whose child is symbol `i`."""
 
     states: NDArray[np.void]
-    arcs: NDArray[np.void]  # by state
+    arcs: NDArray[np.void]  # from state to state
     arcs_index: NDArray[np.int64]
-    first: NDArray[np.void]  # arcs that begin a rule, by child
+    first: NDArray[np.void]  # arcs that begin a rule, with the parent as their source
     first_index: NDArray[np.int64]
-    unary: NDArray[np.void]  # closure over unary chains, by the symbol at the bottom
+    unary: NDArray[np.void]  # all unary chains, with the symbol at the top as their source
     unary_index: NDArray[np.int64]
     corner: NDArray[np.float64]  # [a, b]: all the ways down the left edge from a to b
     begins: NDArray[np.bool_]  # [b, a]: whether there is any
@@ -75,12 +75,12 @@ def compile_grammar(rows: Iterable[Arc], root: str) -> Grammar:
             left[symbol[parent], symbol[child]] += p
             unit[symbol[parent], symbol[child]] += p * states["stop"][target]
         else:
-            later.append((state[parent, source], symbol[child], target, p))
+            later.append((symbol[child], state[parent, source], target, p))
     corner, chains = _closure(left), _closure(unit)
     unary = [(b, a, 0, chains[a, b]) for a, b in zip(*np.nonzero(chains), strict=True)]
     tables = Tables(
         states,
-        *_grouped(later, len(state)),
+        *_grouped(later, len(symbol)),
         *_grouped(first, len(symbol)),
         *_grouped(unary, len(symbol)),
         corner,

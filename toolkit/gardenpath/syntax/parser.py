@@ -135,14 +135,15 @@ def parse(parser: Parser, sentences: Sequence[Sentence], interpret: bool) -> Par
     for sentence, start, end in zip(sentences, bounds, bounds[1:], strict=False):
         if start == end:
             continue
-        read = chart.parse(words[start:end], record=interpret)
+        if interpret:
+            read = chart.interpret(words[start:end], parser.classes, posteriors[start:end])
+        else:
+            read = chart.parse(words[start:end])
         if len(read) < end - start:
             raise InputError(
                 f"{sentence.place}: the grammar has no sentence that begins "
                 f"'{' '.join(tokens[start : start + len(read) + 1])}'. Add the rule it lacks."
             )
         probability[start:end] = read
-        if interpret:
-            chart.posteriors(parser.classes, posteriors[start:end])
     first_of, word_of, end_of = (np.array(values, np.int64) for values in (first, word, ends))
     return Parses(tokens, first_of, word_of, end_of, probability, posteriors)

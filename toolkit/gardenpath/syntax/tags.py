@@ -12,6 +12,7 @@ PASSIVE = "VBN.passive"
 FINITE = ("VBD", "VBZ", "VBP")
 FORMS = (*FINITE, "VB", "VBG", "VBN", PASSIVE)
 ANY_WORD = "ANY"
+AUXILIARY = "auxiliary"
 
 # Each frame's complements: Noun phrase, Clause, Infinitive, Gerund, Predicate.
 FRAMES = {
@@ -49,6 +50,8 @@ class Reading:
 
     @property
     def label(self) -> str:
+        if self.detail == AUXILIARY:
+            return f"{self.form.replace('main', 'finite')}, {AUXILIARY}"
         return f"{self.form}, {self.detail}" if self.detail else self.form
 
 
@@ -68,19 +71,27 @@ _DETAILS = {
     "P": "predicate",
     "NP": "object and complement",
 }
+_ACTIVE = {True: "main verb", False: "non-finite verb"}
 _PASSIVE_DETAILS = {"N": "no object", "NN": "with an object"}
 _JOINS = {"CC.NP": "noun phrases", "CC.VP": "verb phrases", "CC.S": "clauses", "CC": "other words"}
 
 
+def frame_in(tag: str) -> str:
+    """A main verb's frame, and "" for any other tag."""
+    return tag.partition(":")[2]
+
+
 def reading(tag: str) -> Reading:
-    form, _, frame = tag.partition(":")
-    if frame in FRAMES:
-        wants = FRAMES[frame]
+    if frame := frame_in(tag):
+        form, wants = tag.partition(":")[0], FRAMES[frame]
         if form == PASSIVE:
             detail = _PASSIVE_DETAILS.get(wants, "with a complement")
             return Reading("passive participle", detail, True, True, wants.count("N"), True)
-        name = "main verb" if form in FINITE else "non-finite verb"
-        return Reading(name, _DETAILS[wants], True, False, wants.count("N"), True)
+        return Reading(_ACTIVE[form in FINITE], _DETAILS[wants], True, False, wants.count("N"), True)
+    if tag.startswith(("HAVE.", "DO.")):
+        # Whether "had" has an object or a verb after it is as open at first as any frame.
+        finite = tag.endswith((".sg", ".pl", ".past"))
+        return Reading(_ACTIVE[finite], AUXILIARY, True, False, 0, True)
     if tag in _JOINS:
         return Reading("conjunction", f"joining {_JOINS[tag]}", contested=True)
     if tag == ANY_WORD:
@@ -141,6 +152,7 @@ _CLOSED = {
     "IN": {"of": "of", "by": "by"},
     "RB": {"not n't": "not"},
     "WDT": {"that": "that"},
+    "WRB": {"when whenever": "when"},
 }
 _SPLITS = {
     (tag, word): f"{tag}.{name}"
@@ -155,6 +167,10 @@ _NUMBER = {"VBZ": "sg", "VBP": "pl", "VBD": "past", "VB": "base", "VBG": "ing", 
 def word_tag(penn: str, word: str) -> str:
     """A Penn tag, split where function words of one tag go in different places."""
     return _SPLITS.get((penn, word.lower()), _MERGED.get(penn, penn))
+
+
+def subordinator_tag(word: str) -> str:
+    return {"that": "IN.that", "if": "IN.if", "whether": "IN.if"}.get(word.lower(), "IN.subordinator")
 
 
 def inflection(penn: str, word: str) -> str:

@@ -5,7 +5,9 @@ A relative clause or question threads a gap, `/NP`, down to the place that lacks
 Traces are not used, since not every treebank has them.
 """
 
-from gardenpath.syntax.tags import PASSIVE, frame_of, inflection, word_tag
+from itertools import pairwise
+
+from gardenpath.syntax.tags import PASSIVE, subordinator_tag, frame_of, inflection, word_tag
 from gardenpath.training.noun_phrases import label_noun_phrase
 from gardenpath.training.treebank import PUNCTUATION, Node
 
@@ -43,13 +45,17 @@ def _label(node: Node, parent: Node) -> None:
     elif node.category == "PP":
         opener = node.children[0].word.lower()
         node.label = f"PP.{opener}" if opener in ("of", "by") and not node.gap else "PP"
-        node.broken = all(child.word for child in node.children) and not node.gap
+        node.broken |= all(child.word for child in node.children) and not node.gap
     elif node.category in ("ADJP", "ADVP") and parent.category in ("NPB", "ADJP"):
         node.label = f"{node.category}.before"
+    elif parent.category == "SBAR" and node.children[0].word.lower() in ("when", "whenever"):
+        node.label = "WHADVP.when"
     elif node.category == "ADJP" and parent.category == "NP":
         node.label = "ADJP.after"
     else:
         node.label = node.label or node.category
+    # Two verb phrases with nothing to join them would let any verb follow a finished clause.
+    node.broken |= any(a.category == b.category == "VP" for a, b in pairwise(node.children))
     for child in node.children:
         _label(child, node)
     if node.gap:
@@ -70,7 +76,7 @@ def _word_label(node: Node, parent: Node) -> str:
     if tag == "TO" and parent.category != "VP":
         return "IN"
     if tag == "IN" and parent.category == "SBAR":
-        return "IN.that" if word == "that" else "IN.subordinator"
+        return subordinator_tag(word)
     if tag.startswith("NN") and parent.category in ("NML", "ADJP", "QP"):
         return f"{word_tag(tag, word)}.modifier"
     if tag == "RB" and parent.category in ("ADJP", "QP") and parent.children[-1] is not node:
@@ -117,14 +123,16 @@ def _subject(clause: Node) -> Node | None:
     predicate = clause.child("VP", "ADJP")
     before = clause.children[: clause.children.index(predicate)] if predicate else []
     unmarked = [c for c in before if c.category == "NP" and not c.functions]
-    if (
-        not unmarked
-        and before
-        and before[-1].category in ("S", "SBAR")
-        and not before[-1].functions
-    ):
-        return before[-1] if predicate and _form(predicate, clause) in FINITE else None
+    if not unmarked and before and predicate and _is_nominal_clause(before[-1]):
+        return before[-1] if _form(predicate, clause) in FINITE else None
     return unmarked[-1] if unmarked else None
+
+
+def _is_nominal_clause(node: Node) -> bool:
+    if node.functions or node.category not in ("S", "SBAR"):
+        return False
+    opener = node.children[0]
+    return opener.category in ("VP", "WHNP") or opener.word.lower() in ("that", "whether")
 
 
 def _clause_form(clause: Node) -> str:
@@ -137,6 +145,9 @@ def _clause_form(clause: Node) -> str:
 def _label_clause(node: Node, parent: Node) -> None:
     if subject := _subject(node):
         subject.role = "subject"
+        # Only a slip of annotation makes an adverbial clause a subject.
+        kind = _subordinate_kind(subject, node) if subject.category == "SBAR" else "that"
+        node.broken |= kind not in ("that", "wh")
     if node.category != "S":
         node.label = node.category
         question = node.child("SQ", "S")
@@ -172,7 +183,8 @@ def _subordinate_kind(node: Node, parent: Node) -> str:
             return "bare" if opener is clause else "that"
     asks = opener.category.startswith("WH") or word in ("if", "whether")
     adverbial = node.functions & ADVERBIAL or word == "when" or parent.category == "S"
-    return "wh" if asks and (not adverbial or opener.category == "WHNP") else "adverbial"
+    nominal = opener.category == "WHNP" or node.role == "subject" and word not in ("when", "if")
+    return "wh" if asks and (nominal or not adverbial) else "adverbial"
 
 
 def _label_subordinate(node: Node, parent: Node) -> None:
@@ -298,5 +310,5 @@ def _label_verb_phrase(node: Node, parent: Node) -> None:
     frame = frame_of(
         "N" * missing + kinds, "clause" if kind == "bare" else f"{kind}_clause", prepositional
     )
-    node.broken = frame is None or any(child.category in VERBS for child in after)
+    node.broken |= frame is None or any(child.category in VERBS for child in after)
     verb.label = f"{PASSIVE if passive else verb.category}:{frame or 'object'}"

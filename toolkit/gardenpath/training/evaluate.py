@@ -79,7 +79,7 @@ def evaluate(folder: Path, trees: list[Node]) -> dict[str, float]:
         if len(leaves := tree.leaves()) > LONGEST:
             continue
         rows = np.array([parser.lexicon.row(leaf.word, at == 0) for at, leaf in enumerate(leaves)])
-        bits -= np.log2(chart.parse(rows, record=True, finish=True)[:, 0]).sum()
+        bits -= np.log2(chart.parse(rows, whole=True)[:, 0]).sum()
         found = list(best_constituents(chart, chart.forest.complete[parser.grammar.tables.root]))
         words = np.cumsum([0, *(leaf.category not in PUNCTUATION for leaf in leaves)]).tolist()
         ours, gold = (

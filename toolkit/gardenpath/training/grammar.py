@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from gardenpath.files import NORMS
-from gardenpath.syntax.tags import reading
+from gardenpath.syntax.tags import frame_in
 from gardenpath.tables import read_model_table
 from gardenpath.training.annotate import annotate
 from gardenpath.training.rules import ROOT, estimate_rules
@@ -23,7 +23,7 @@ def train_grammar(trees: list[Node], folder: Path) -> None:
     counts: Counter[tuple[str, str]] = Counter()
     for tree in trees:
         for leaf in tree.leaves():
-            if not reading(leaf.label).verb:
+            if not frame_in(leaf.label):
                 name = leaf.label.startswith("NNP") or leaf.word == "I"
                 counts[leaf.word if name else leaf.word.lower(), leaf.label] += 1
     words = pd.DataFrame(

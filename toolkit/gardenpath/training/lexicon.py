@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gardenpath.syntax.lexicon import signature
-from gardenpath.syntax.tags import FORMS, FRAMES, PASSIVE, PASSIVE_FRAMES, frame_of, word_tag
+from gardenpath.syntax.tags import FORMS, FRAMES, PASSIVE, PASSIVE_FRAMES, frame_of, subordinator_tag, word_tag
 from gardenpath.syntax.tokens import plain_form
 from gardenpath.training.store import save_table
 
@@ -94,7 +94,7 @@ def _tagged(text: pd.DataFrame) -> pd.DataFrame:
     tag[noun & adverbial] += ".adverbial"
     tag[(tag == "RB") & ~d.after_head & d.is_("tag", "JJ JJR CD")[d.head]] = "RB.degree"
     marker = d.is_("dep", "mark") & d.is_("tag", "IN")
-    tag[marker] = np.where(word[marker].str.lower() == "that", "IN.that", "IN.subordinator")
+    tag[marker] = word[marker].map(subordinator_tag)
     passive = d.passive()
     tag[d.is_("tag", "VBN") & ~d.has("aux auxpass") & d.has("nsubj") & ~passive] = "VBD"
     tag[passive] = PASSIVE

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from gardenpath.syntax.grammar import START, STOP, Arc
-from gardenpath.syntax.tags import ANY_WORD, PASSIVE, reading
+from gardenpath.syntax.tags import ANY_WORD, PASSIVE, frame_in
 from gardenpath.training.noun_phrases import DETERMINERS
 from gardenpath.training.treebank import DISFLUENT, Node
 
@@ -19,6 +19,7 @@ SHARED = "*"  # marks the states after a main verb, which verb phrases of every 
 FRAGMENT_WEIGHT = 0.02
 DISFLUENT_WEIGHT = 0.3
 FEWEST_WORDS, FEWEST_PHRASES, FEWEST_CORNERS = 2, 4, 10  # times that a step has to be seen
+CLAUSAL_SUBJECTS = ("SBAR.that", "SBAR.wh", "S.to", "S.ing")  # rare, but studied
 UNSTRUCTURED = ("X", "EDITED", "UCP", "FRAG", "LST", "S.other", "VP.other", "GW")
 FRAME_PRIOR = 0.3  # share of a verb form's frames that is borrowed from the other forms
 NEXT_SENTENCE = 0.02
@@ -60,12 +61,12 @@ def _is_kept(
     parent: str, state: str, child: str, count: float, total: float, phrases: set[str]
 ) -> bool:
     """Rare steps are mostly slips of annotation. They loosen the grammar and fill the chart."""
-    if reading(child).verb:
+    if frame_in(child):
         return count >= 1
     if child.startswith(UNSTRUCTURED):
         return False
-    if parent == "S.main" and state == START and child.startswith("S"):
-        return count >= FEWEST_WORDS  # a sentence may open with any kind of clause
+    if parent == "S.main" and state == START and child in CLAUSAL_SUBJECTS:
+        return count >= FEWEST_WORDS
     if count < RAREST * total:
         return False
     if child not in phrases:
@@ -149,8 +150,8 @@ def _share_frames(counts: Automata) -> None:
     for (parent, _), steps in counts.items():
         forms: Counter[str] = Counter()
         for (child, target), count in steps.items():
-            form, _, frame = child.partition(":")
-            if form and frame:
+            if frame := frame_in(child):
+                form = child.partition(":")[0]
                 pooled[form == PASSIVE, parent.endswith("/NP")][frame, target] += count
                 forms[form] += count
         heads += [(parent, steps, form, total) for form, total in forms.items()]
