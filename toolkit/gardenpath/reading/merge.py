@@ -146,7 +146,8 @@ def _joined(
 ) -> pd.DataFrame:
     at = _rows(times, keys, predictors, on, known)
     added = predictors.drop(
-        columns=["key", *(c for c in ("item", "condition", "position", "word", on) if c in times)]
+        columns=["key", *(c for c in ("item", "condition", "position", "word", on) if c in times)],
+        errors="ignore",
     )
     added = added.reset_index(drop=True).reindex(at).set_axis(times.index)
     # A column that both tables have is kept once if they agree on it.

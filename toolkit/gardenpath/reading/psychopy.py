@@ -32,10 +32,9 @@ def read_psychopy(out: Recorder, columns: Mapping[str, str]) -> None:
     answers = [name for name in table.columns if name.endswith(".corr") and name[:-5] != timer[:-3]]
     technical = {name for name in table.columns if "." in name or name in ("notes", "date")}
     loops = [name for name in table.columns if name.endswith(".thisN")]
-    # The words' own loop counts from 0 again with each sentence.
-    counter = (
-        min(loops, key=lambda name: -(table[name] == 0).sum()) if len(loops) > 1 else "position"
-    )
+    # The words' own loop is the one whose count changes most often.
+    changes = table.loc[table[timer].notna(), loops].pipe(lambda t: t != t.shift()).sum()
+    counter = changes.idxmax() if len(loops) > 1 else "position"
     for line, row, subject in by_reader(
         zip(table.index, table.to_dict("records"), strict=True), out
     ):

@@ -417,8 +417,12 @@ class Chart:
                 self.capacity *= 4
                 self._allocate()
 
-    def _forward(self, words: NDArray[np.int64], out: NDArray[np.float64], first: int, last: int) -> int:
-        return _forward(self.grammar.tables, self.emissions, self.forest, self._agenda, words, out, first, last)
+    def _forward(
+        self, words: NDArray[np.int64], out: NDArray[np.float64], first: int, last: int
+    ) -> int:
+        return _forward(
+            self.grammar.tables, self.emissions, self.forest, self._agenda, words, out, first, last
+        )
 
     def parse(self, words: NDArray[np.int64], whole: bool = False) -> NDArray[np.float64]:
         """For each word, P(word | prefix) and P(one of its tags | prefix).
@@ -427,9 +431,13 @@ class Chart:
         also completed, and its forest is kept.
         """
         out = np.empty((len(words), 2))
-        return out[: self._run(lambda: self._forward(words, out, 0, len(words) + whole), len(words), whole)]
+        return out[
+            : self._run(lambda: self._forward(words, out, 0, len(words) + whole), len(words), whole)
+        ]
 
-    def interpret(self, words: NDArray[np.int64], classes: NDArray[np.int64], posteriors: NDArray[np.float64]) -> NDArray[np.float64]:
+    def interpret(
+        self, words: NDArray[np.int64], classes: NDArray[np.int64], posteriors: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
         """As `parse`, and fills posteriors[k, d, c] with P(word k has a tag of class c | words to k + d)."""
         out, window = np.empty((len(words), 2)), posteriors.shape[1]
 
@@ -445,7 +453,9 @@ class Chart:
                 nodes = column[last, 0] - column[earliest + 1, 0] + 1
                 if nodes > len(self._share):
                     self._share = np.empty((2 * nodes, LANES))
-                _backward(forest, classes, first, self._share, np.zeros(nodes, np.bool_), posteriors)
+                _backward(
+                    forest, classes, first, self._share, np.zeros(nodes, np.bool_), posteriors
+                )
             return len(words)
 
         return out[: self._run(work, len(words), record=True)]

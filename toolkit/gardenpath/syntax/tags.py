@@ -87,7 +87,9 @@ def reading(tag: str) -> Reading:
         if form == PASSIVE:
             detail = _PASSIVE_DETAILS.get(wants, "with a complement")
             return Reading("passive participle", detail, True, True, wants.count("N"), True)
-        return Reading(_ACTIVE[form in FINITE], _DETAILS[wants], True, False, wants.count("N"), True)
+        return Reading(
+            _ACTIVE[form in FINITE], _DETAILS[wants], True, False, wants.count("N"), True
+        )
     if tag.startswith(("HAVE.", "DO.")):
         # Whether "had" has an object or a verb after it is as open at first as any frame.
         finite = tag.endswith((".sg", ".pl", ".past"))
@@ -170,7 +172,9 @@ def word_tag(penn: str, word: str) -> str:
 
 
 def subordinator_tag(word: str) -> str:
-    return {"that": "IN.that", "if": "IN.if", "whether": "IN.if"}.get(word.lower(), "IN.subordinator")
+    return {"that": "IN.that", "if": "IN.if", "whether": "IN.if"}.get(
+        word.lower(), "IN.subordinator"
+    )
 
 
 def inflection(penn: str, word: str) -> str:

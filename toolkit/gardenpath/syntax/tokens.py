@@ -23,13 +23,13 @@ _TOKEN = re.compile(
 )
 
 
+@lru_cache(maxsize=1 << 17)
 def plain_form(word: str) -> str:
-    """Curly quotes, special hyphens and invisible characters as on a typewriter."""
-    return word if word.isascii() and "`" not in word else _unicode_plain(word)
+    """Curly quotes, special hyphens and invisible characters as on a typewriter.
 
-
-def _unicode_plain(word: str) -> str:
-    return unicodedata.normalize("NFKC", word.translate(_PLAIN))
+    Tables made from Ibex's results often still have its %2C for a comma.
+    """
+    return unicodedata.normalize("NFKC", word.translate(_PLAIN)).replace("%2C", ",")
 
 
 @lru_cache(maxsize=1 << 17)

@@ -113,7 +113,7 @@ def _form(phrase: Node, parent: Node) -> str:
     if verb.category != "VBN":
         return inflection(verb.category, verb.word)
     perfect = above.word.lower() in HAVE if above else parent.label.startswith("VP.perfect")
-    return "perfect" if perfect or verb.word.lower() == "been" else "passive"
+    return "perfect" if perfect or verb.word.lower() in ("been", "got") else "passive"
 
 
 def _subject(clause: Node) -> Node | None:
@@ -296,7 +296,9 @@ def _label_verb_phrase(node: Node, parent: Node) -> None:
     if verb.category in ("MD", "TO"):
         return
     if auxiliary := _auxiliary(verb, "V" in kinds):
-        verb.label = auxiliary
+        # In "she's been", the 's is "has".
+        has = any(c.category == "VP" and _form(c, node) == "perfect" for c in after)
+        verb.label = auxiliary.replace("BE", "HAVE") if has else auxiliary
         for child in after:
             child.role = "P" if child.role == "N" else child.role
         return

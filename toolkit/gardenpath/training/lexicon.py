@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 
 from gardenpath.syntax.lexicon import signature
-from gardenpath.syntax.tags import FORMS, FRAMES, PASSIVE, PASSIVE_FRAMES, frame_of, subordinator_tag, word_tag
+from gardenpath.syntax.tags import (
+    FORMS,
+    FRAMES,
+    PASSIVE,
+    PASSIVE_FRAMES,
+    frame_of,
+    subordinator_tag,
+    word_tag,
+)
 from gardenpath.syntax.tokens import plain_form
 from gardenpath.training.store import save_table
 

@@ -1,0 +1,146 @@
+import re
+import shutil
+
+import pandas as pd
+import pytest
+
+import gardenpath as gp
+
+MARKUP = "<script>document.title='ran'</script>"
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    path = gp.init(tmp_path_factory.mktemp("new") / "study")
+    stimuli = pd.read_csv(path.parent / "stimuli.csv")
+    stimuli.loc[:1, "sentence"] += f" {MARKUP}"
+    stimuli.to_csv(path.parent / "stimuli.csv", index=False)
+    path.write_text(
+        path.read_text().replace("My study", MARKUP).replace("simulate = 40", "simulate = 12")
+    )
+    return path
+
+
+@pytest.fixture(scope="module")
+def results(study):
+    return gp.run(study, output=study.parent / "report")
+
+
+def test_the_template_runs_and_says_that_it_is_simulated(results):
+    folder = results.report.parent
+    assert "simulated" in results.findings[0]
+    for name in (
+        "report.html",
+        "methods.txt",
+        "refit.R",
+        "merged.csv",
+        "tables/likelihood-ratios.csv",
+        "tables/accounting.tex",
+        "figures/coefficients.svg",
+    ):
+        assert "simulated" in (folder / name).read_text().lower(), name
+    assert {path.suffix for path in folder.glob("figures/reading-times.*")} == {
+        ".svg",
+        ".pdf",
+        ".png",
+    }
+    assert (folder / "tables/tables.docx").stat().st_size > 0
+
+
+def test_every_row_is_accounted_for(results):
+    counts = results.tables["accounting"]["count"]
+    assert counts.iloc[0] == counts.iloc[1:].sum() == len(results.data)
+    counts = results.tables["analysed"]["count"]
+    assert counts.iloc[0] == counts.iloc[1:].sum()
+
+
+def test_a_rerun_gives_the_same_report_without_predicting_again(study, results, monkeypatch):
+    from gardenpath.predictors.batch import Batch
+
+    before = results.report.read_bytes()
+    monkeypatch.setattr(Batch, "predictors", None)
+    assert gp.run(study, output=results.report.parent).report.read_bytes() == before
+
+
+def test_the_r_script_refits_the_same_models(results, r):
+    code = 'invisible(capture.output(source("refit.R"))); cat(sapply(fits, function(m) sprintf("%.4f", c(logLik(m), fixef(m)[2]))))'
+    done = r(code, results.report.parent)
+    ours = [value for fit in results.fits.values() for value in (fit.llf, fit.params.iloc[1])]
+    assert [float(value) for value in done.stdout.split()] == pytest.approx(ours, abs=0.01), (
+        done.stderr
+    )
+
+
+def test_the_report_works_offline_in_a_browser_and_runs_no_users_markup(results):
+    api = pytest.importorskip("playwright.sync_api")
+    if not shutil.which("chromium"):
+        pytest.skip("Chromium is absent")
+    with api.sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
+            offline=True
+        )
+        problems = []
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on(
+            "request", lambda request: request.url.startswith("http") and problems.append(request)
+        )
+        page.goto(results.report.as_uri())
+        assert page.title() == MARKUP
+        assert MARKUP in page.inner_text("#steps")
+        assert page.evaluate(
+            "document.images.length > 3 && [...document.images].every(i => i.naturalWidth > 0)"
+        )
+        page.fill("#search", "cook")
+        assert re.search(
+            r"began.*flip.*stirred: main verb, intransitive", page.inner_text("#steps")
+        )
+        assert not problems
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[cleaning]\nmax_tr = 3", "cleaning: Unknown key 'max_tr'. Did you mean 'max_rt'"),
+        ("[cleening]", "Did you mean 'cleaning'"),
+        ("[cleaning]\nsd = -1", "cleaning.sd"),
+        ("format = 2", "Upgrade"),
+        ("title = ", "not valid TOML"),
+        ("[data]\nreading_times = 'gone.csv'", "no file .*gone.csv.*--data"),
+    ],
+)
+def test_a_fault_in_a_study_file_is_named(write, text, message):
+    with pytest.raises(gp.InputError, match=message):
+        gp.run(write("s.toml", text))
+
+
+def test_init_overwrites_nothing(study):
+    with pytest.raises(gp.InputError, match="exists already"):
+        gp.init(study.parent)
+
+
+def test_a_study_runs_by_region_straight_from_a_raw_export(data, write, tmp_path):
+    text = """[data]\nstimuli = "reading/reduced-relatives/stimuli.csv"\nreading_times = "raw/ibex/results.csv"\nrestricted = true
+        [analysis]\nby = "region"\nspillover = 0\nfolds = 0\npredictors = ["surprisal"]\nwhere = {condition = ["reduced", "unreduced"]}"""
+    results = gp.run(write("s.toml", text), data, tmp_path / "out")
+    counts = results.tables["accounting"].groupby("step")["count"].first()
+    assert (counts["read"], counts["excluded: removed as practice*"]) == (3678, 234)
+    public = [
+        p
+        for p in (tmp_path / "out").rglob("*.*")
+        if p.suffix in (".html", ".csv") and "private" not in p.parts
+    ]
+    assert public
+    assert not any("barn" in path.read_text() for path in public)
+
+
+def test_the_sap_effects_are_predicted_on_held_out_items(data, root, write, tmp_path):
+    text = (root / "analysis/sap-garden-paths.toml").read_text().partition("[analysis]")[0]
+    effects = (
+        gp.run(write("s.toml", text + "[analysis]\npredictors = []"), data, tmp_path / "out")
+        .tables["effects"]
+        .set_index("source")
+    )
+    ours, readers = (effects.loc[name].filter(like="(ms)") for name in ("gardenpath", "readers"))
+    assert effects.loc["gardenpath", "r"] >= 0.67
+    assert effects.loc["gardenpath", "mean r within"] >= 0.5
+    assert ours.to_numpy() == pytest.approx(readers.to_numpy(), rel=0.25)

@@ -1,0 +1,24 @@
+import re
+
+LAYERS = "errors files settings tables parallel syntax semantics nets predictors reading pipeline stats report training study cli".split()
+
+
+def imports(root):
+    package = root / "toolkit/gardenpath"
+    for path in package.rglob("*.py"):
+        layer = path.relative_to(package).parts[0].removesuffix(".py")
+        for name in re.findall(r"^\s*(?:from|import) ([\w.]+)", path.read_text(), re.MULTILINE):
+            if layer in LAYERS:
+                yield layer, name.split(".")
+
+
+def test_imports_point_one_way(root):
+    ours = {
+        (layer, name[1]) for layer, name in imports(root) if name[0] == "gardenpath" and name[1:]
+    }
+    assert not {(a, b) for a, b in ours if LAYERS.index(b) > LAYERS.index(a)}
+    assert {b for a, b in ours if a == "stats"} <= {"errors", "tables", "parallel", "stats"}
+
+
+def test_only_the_nets_import_pomegranate(root):
+    assert {layer for layer, name in imports(root) if name[0] == "pomegranate"} == {"nets"}
