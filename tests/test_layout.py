@@ -1,6 +1,6 @@
 import re
 
-LAYERS = "errors files settings tables parallel syntax semantics nets predictors reading pipeline stats report training study cli".split()
+LAYERS = ["errors", "files", "settings", "tables", "parallel", "syntax", "semantics", "nets", "predictors", "reading", "pipeline", "stats", "report", "training", "study", "cli"]
 
 
 def imports(root):

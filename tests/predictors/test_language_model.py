@@ -27,8 +27,9 @@ def test_a_word_pays_for_the_space_that_ends_it(tmp_path):
 
 
 def test_the_correction_moves_surprisal_back_one_word(monkeypatch):
-    import torch
     from types import SimpleNamespace
+
+    import torch
 
     from gardenpath.predictors import language_model
 

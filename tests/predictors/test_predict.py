@@ -8,7 +8,8 @@ from gardenpath.predictors import batch, predict
 HORSE = "The horse raced past the barn fell."
 SENTENCES = [
     HORSE,
-    "While the cook stirred the soup began to smell of garlic and the guests who had waited all evening went home.",
+    "While the cook stirred the soup began to smell of garlic and the guests who had waited all "
+    "evening went home.",
     "The jury believed the witness didn't lie.",
 ]
 

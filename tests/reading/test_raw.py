@@ -83,6 +83,7 @@ ANSWER = {
 }
 SAMPLES = {
     **{f"ibex {style}": ibex(style) for style in ("json", "groups", "each", "columns")},
+    "ibex saved with semicolons": ibex("columns").replace(",", ";"),
     "jspsych arrays": json.dumps(
         [JSPSYCH | {"spr_words": [None, "Yes,", "NA"], "spr_rts": [9, 310, 420]}, ANSWER]
     ),

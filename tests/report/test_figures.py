@@ -20,7 +20,7 @@ def test_eight_long_labels_stay_inside_the_figure_and_stay_text(tmp_path):
         for c in range(8)
     ]
     table = pd.DataFrame(rows, columns=["region", "condition", "rt"]).assign(
-        lower=280, upper=330, predicted_ms=310
+        lower=280, upper=330, predicted_ms=310, unit="region"
     )
     figure = figures.reading_times(table)[0].figure
     save_figure(figure, tmp_path / "f.png")

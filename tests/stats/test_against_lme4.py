@@ -7,10 +7,7 @@ import statsmodels.formula.api as smf
 
 import gardenpath as gp
 
-CASES = (
-    "slopes slopes-ml uncorrelated crossed nested singular maximal adaptation all-words many-readers "
-    "agreement large-crossed accuracy binomial-crossed"
-).split()
+CASES = ["slopes", "slopes-ml", "uncorrelated", "crossed", "nested", "singular", "maximal", "adaptation", "all-words", "many-readers", "agreement", "large-crossed", "accuracy", "binomial-crossed"]
 FORMULAS = [
     "y ~ a * b + (1 | subject) + (1 | item)",
     "log(rt) ~ (a + b + x)^2 - a:x + (x | subject) + (x || item)",

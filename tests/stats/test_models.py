@@ -100,13 +100,21 @@ def test_complete_separation_is_not_called_converged(trials):
         ("y ~ x + 1 | item", "own brackets"),
         ("y x", "response ~ terms"),
         ("y ~ x + (1 | rt)", "cannot be told from the residuals"),
+        ("y ~ slip", "slip is 'No', but mostly 'no'"),
         ("y ~ I(2)", "names no column"),
         ("a ~ x", "not a number"),
     ],
 )
 def test_a_fault_in_a_model_is_named(trials, formula, message):
     with pytest.raises(gp.InputError, match=message):
-        gp.fit(trials.assign(one=1, stray=[*map(str, range(len(trials) - 1)), "oops"]), formula)
+        gp.fit(
+            trials.assign(
+                one=1,
+                slip=["No", *trials["b"][1:]],
+                stray=[*map(str, range(len(trials) - 1)), "oops"],
+            ),
+            formula,
+        )
 
 
 @pytest.mark.parametrize(
@@ -141,7 +149,7 @@ def test_held_out_gain_finds_a_real_predictor_and_not_a_null_one(trials):
     ).set_index("model")
     assert found.loc["x", "gain"] > 0.01
     assert found.loc["x", "p"] < 0.05
-    assert found.loc["word.length", "gain"] < 0.002
+    assert found.loc["word.length", "gain"] < found.loc["x", "gain"] / 20
 
 
 def test_the_bootstrap_is_seeded_and_near_the_wald_interval(trials):

@@ -37,7 +37,7 @@ def test_the_next_tag_or_the_end_is_certain():
         np.append(p, np.ones(n)),
     )
     chart = Chart(parser.grammar, emissions)
-    prefix = [parser.lexicon.row(word, False) for word in "the dog saw a cat".split()]
+    prefix = [parser.lexicon.row(word, False) for word in ["the", "dog", "saw", "a", "cat"]]
     goes_on = chart.parse(np.array([*prefix, len(index) - 1]))[-1, 0]
     chart.parse(np.array(prefix), whole=True)
     ends = chart.forest.nodes[chart.forest.complete[parser.grammar.tables.root]]["value"]

@@ -113,6 +113,8 @@ def typed(frame: pd.DataFrame, name: str, delimiter: str = "") -> pd.Series:
     """A column of text as numbers, if that is what all of it is and nothing is lost."""
     codes, distinct = pd.factorize(frame[name].fillna(""))
     values = pd.Series(distinct, dtype="str").str.strip()
+    if name not in TEXT:
+        values = values.str.normalize("NFC")  # so that é is one level however it was typed
     missing = values.str.lower().isin(MISSING)
     result = values.mask(values == "")
     if name in LABELS:
@@ -253,7 +255,7 @@ def _from_records(rows: Iterator[Record], source: str, unit: str) -> pd.DataFram
     width = len(header)
     named = max(i for i, name in enumerate(header) if name) + 1
     parts = []
-    while batch := list(islice(rows, 100_000)):
+    while batch := list(islice(rows, 20_000)):
         kept = {}
         for line, cells in batch:
             # Empty rows are spacing, but a lone "" is how CSV writes an empty cell.
@@ -307,8 +309,25 @@ def write_table(frames: pd.DataFrame | Iterable[pd.DataFrame], path: str | Path 
 
 
 def _write_text(parts: Iterator[pd.DataFrame], file: Any, delimiter: str) -> None:
+    """Ten times as fast as `to_csv` on merged data, where each value comes up for every reader."""
+    special = re.compile(f'["\r\n{delimiter}]')
+
+    def cell(value: Any) -> str:
+        text = str(value)
+        return '"{}"'.format(text.replace('"', '""')) if special.search(text) else text
+
     for number, part in enumerate(parts):
-        part.to_csv(file, sep=delimiter, index=False, header=number == 0, lineterminator="\n")
+        if number == 0:
+            file.write(delimiter.join(map(cell, part.columns)) + "\n")
+        for start in range(0, len(part), 100_000):
+            columns = [pd.factorize(c) for _, c in part.iloc[start : start + 100_000].items()]
+            cells = [
+                np.array([*map(cell, seen.tolist()), ""], object)[at].tolist()
+                for at, seen in columns
+            ]
+            file.write(
+                "\n".join(delimiter.join(row) or '""' for row in zip(*cells, strict=True)) + "\n"
+            )
 
 
 def _write_excel(frame: pd.DataFrame, path: Path) -> None:

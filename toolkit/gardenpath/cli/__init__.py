@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that --help is instant."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -11,14 +13,16 @@ from gardenpath.errors import InputError
 def main() -> None:
     from gardenpath.cli import models, predictors, studies, train  # noqa: F401  (they register the commands)
 
-    notes = logging.StreamHandler()
-    logging.getLogger("gardenpath").addHandler(notes)
+    # Torch alone makes a million lasting objects, and the collector would walk them over and over.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    logging.getLogger("gardenpath").addHandler(logging.StreamHandler())
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app()
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print("Error:", *str(error).splitlines(), file=sys.stderr)
         sys.exit(2)
     except BrokenPipeError:
         os._exit(0)

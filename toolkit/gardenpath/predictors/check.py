@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from gardenpath.errors import InputError, choose, some
 from gardenpath.predictors.batch import Batch
@@ -19,6 +18,7 @@ from gardenpath.syntax.tags import UNPARSED
 CONTROL = r"(?i)^un|[_\W]un|uamb|control|comma|^that"
 CRITICAL = r"(?i)^(?:crit|disamb)"
 FEW_TOKENS = 10
+NEGLIGIBLE = {"length": 0.2, "log_frequency": 0.05, "plausibility": 0.03}
 Finding = tuple[str, Any, Any, str]
 
 
@@ -119,6 +119,8 @@ def _back_offs(words: pd.DataFrame) -> Iterator[Finding]:
 
 def _imbalances(words: pd.DataFrame) -> Iterator[Finding]:
     """Paired by item. Plausibility is that of the preferred reading as the region ends."""
+    from scipy import stats  # slow to import, and no other verb here needs it
+
     rules = {"length": "sum", "log_frequency": "mean", "plausibility": "last"}
     cells = words[words["critical"]].groupby(["item", "condition"], sort=False).agg(rules)
     for measure in rules:
@@ -127,7 +129,7 @@ def _imbalances(words: pd.DataFrame) -> Iterator[Finding]:
             base, *others = items.dropna(axis=1).columns
             for other in others:
                 gap = items[other] - items[base]
-                if len(gap) > 2 and gap.abs().max() > 1e-9:
+                if len(gap) > 2 and abs(gap.mean()) > NEGLIGIBLE[measure]:
                     p = stats.ttest_1samp(gap, 0).pvalue if gap.std() > 1e-9 else 0
                     if p < 0.05:
                         text = (

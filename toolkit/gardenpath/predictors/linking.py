@@ -14,6 +14,7 @@ from gardenpath.files import NORMS, read_manifest
 from gardenpath.predictors.support import Floats
 
 LAGS = 3
+MOST_BITS = 30  # of a repair: more says that the grammar has failed, not that a reader would
 ORDINARY = ("length", "log_frequency", "surprisal")
 REPAIRS = ("revision", "reanalysis")
 NEEDS = (*ORDINARY, *REPAIRS)
@@ -22,9 +23,8 @@ NEEDS = (*ORDINARY, *REPAIRS)
 def costs(words: pd.DataFrame, means: Floats) -> Floats:
     """[word, cost, lag]. The ordinary costs are centred, so no word before the first costs 0."""
     ordinary = words[list(ORDINARY)].to_numpy(float) - means
-    now = np.hstack(
-        [ordinary, words[list(REPAIRS)].to_numpy(float) * words[["surprisal"]].to_numpy()]
-    )
+    bits = words[["surprisal"]].to_numpy().clip(max=MOST_BITS)
+    now = np.hstack([ordinary, words[list(REPAIRS)].to_numpy(float) * bits])
     position = words[["position"]].to_numpy()
     return np.stack([np.roll(now, lag, axis=0) * (position > lag) for lag in range(LAGS)], axis=2)
 

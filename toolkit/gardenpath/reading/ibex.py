@@ -1,5 +1,6 @@
 """Ibex and PCIbex: the raw JSON, and the CSV in each of its comment styles."""
 
+import csv
 import json
 import re
 from dataclasses import dataclass, field
@@ -27,6 +28,7 @@ _BUILT_IN = {
     "Word on (0=left, 1=right)",
     "Total time to correct answer",
 }
+_RESAVED = re.compile(r'"\d+"([,;\t])|\d+(?:([;\t])|(,) )')
 
 
 def is_ibex(head: str) -> bool:
@@ -37,6 +39,12 @@ def is_ibex(head: str) -> bool:
             re.M,
         )
     )
+
+
+@lru_cache(maxsize=1024)
+def _column(comment: str) -> tuple[int, str] | None:
+    found = re.match(r"#\s+(?:Col\. )?(\d+)[.:] (.*?)\.*$", comment)
+    return (int(found[1]), found[2]) if found else None
 
 
 @dataclass
@@ -53,10 +61,10 @@ class _Comments:
             self.layouts = [dict(enumerate(FIRST_SEVEN, 1)) | {int(n): name for n, name in named}]
         elif "in groups of" in comment:
             self.layouts = []
-        elif re.match(r"# Line \d+:", comment):
+        elif comment.startswith("# Line "):
             self.layouts.append({})
-        elif self.layouts and (column := re.match(r"#\s+(?:Col\. )?(\d+)[.:] (.*?)\.*$", comment)):
-            self.layouts[-1][int(column[1])] = column[2]
+        elif self.layouts and (column := _column(comment)):
+            self.layouts[-1][column[0]] = column[1]
         else:
             return
         self.rows, self._names = 0, []
@@ -78,11 +86,11 @@ def read_ibex(text: str, out: Recorder) -> None:
     for line, row in enumerate(text.split("\n"), 1):
         if row.startswith(("#", '"#')):
             submission = None if "# Results on" in row else submission
-            comments.read(row.rstrip(", ").strip('"'))
+            comments.read(row.rstrip(",;\t ").strip('"'))
         elif row.startswith("["):
             _read_json(row, line, out)
-        elif row.strip(", \t"):
-            names, fields = comments.next_row(), row.split(",")
+        elif row.strip(',;" \t'):
+            names, fields = comments.next_row(), _fields(row)
             if len(names) <= len(FIRST_SEVEN) - 1:
                 raise out.fail(
                     line, "no comment above names this row's columns. Use Ibex's own file."
@@ -98,6 +106,15 @@ def read_ibex(text: str, out: Recorder) -> None:
                 submission = fields[:2]
                 out.reader(time=fields[0], ip_hash=fields[1])
             _record(names, fields, line, out)
+
+
+def _fields(row: str) -> list[str]:
+    """Ibex itself never quotes a field, but a spreadsheet that has saved its file may."""
+    resaved = _RESAVED.match(row)
+    if not resaved and '""' not in row:
+        return row.split(",")
+    delimiter = resaved[resaved.lastindex or 0] if resaved else ","
+    return next(csv.reader([row], delimiter=delimiter, skipinitialspace=True))
 
 
 def _read_json(row: str, line: int, out: Recorder) -> None:

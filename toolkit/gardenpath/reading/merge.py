@@ -27,11 +27,11 @@ def merge_times(
     stimuli = _one_each(stimuli, with_keys(stimuli, by_condition), times)
     keys = with_keys(times, by_condition)
     known = _known(times, keys, stimuli)
-    stimuli = stimuli[stimuli["key"].isin(keys)]
+    stimuli = stimuli[stimuli["key"].isin(keys.unique())]
     if "position" not in times:
         times = read_table(times, ["region"])
         return _joined(times, keys, predict(stimuli, "region"), "region", known)
-    if "word" in times and times["word"].str.strip().str.contains(r"\s").any():
+    if "word" in times and any(len(str(shown).split()) > 1 for shown in times["word"].unique()):
         stimuli, slots = _as_phrases(times[known], keys[known], stimuli)
         slot = pd.MultiIndex.from_arrays([keys, times["position"]]).map(slots.get)
         merged = _joined(

@@ -13,10 +13,11 @@ def profile(merged: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
     Sentences without regions line up by `critical_position`, or else by position.
     """
     rows = read_table(merged, ["rt", "condition", "position"]).dropna(subset=["rt", "condition"])
-    region = rows["position"]
+    unit, region = "word", rows["position"]
     if "region" in rows and rows["region"].nunique() > 1:
-        region = rows["region"]
+        unit, region = "region", rows["region"]
     elif "critical_position" in rows:
+        unit = "words from the critical one"
         region = rows["position"] - rows["critical_position"].astype(int)
     rows = rows.assign(
         region=region,
@@ -41,7 +42,7 @@ def profile(merged: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
         predicted_ms=("predicted_ms", "mean"),
     )
     margin = table.pop("se") * stats.t.isf((1 - level) / 2, table["n"] - 1)
-    table = table.assign(lower=table["rt"] - margin, upper=table["rt"] + margin)
+    table = table.assign(lower=table["rt"] - margin, upper=table["rt"] + margin, unit=unit)
     return table.iloc[
         np.lexsort([table["condition"].astype(str), _order(rows, table["region"])])
     ].reset_index(drop=True)

@@ -138,7 +138,7 @@ _ALIASES = {
     **dict.fromkeys(("item", "itemid", "itemno", "itemnum", "itemnumber"), "item"),
     **dict.fromkeys(("condition", "cond"), "condition"),
 }
-_CODES = ("subject", "subject_id", "participant", "participant_id")
+READER_CODES = ("subject", "subject_id", "subj", "participant", "participant_id")
 _IDENTIFIERS = ("run_id", "prolific_pid", "worker_id", "workerid", "session_id")
 
 
@@ -156,12 +156,17 @@ def by_reader(
             if value == value and value not in ("", None)
         }
         lower = {name.lower(): value for name, value in row.items()}
-        who = [lower.get(name) for name in (*_CODES, *_IDENTIFIERS)]
+        who = [lower.get(name) for name in (*READER_CODES, *_IDENTIFIERS)]
         earlier, index = index, out.number(line, row.get("trial_index", index), "trial_index")
         if not out.readers or any(who) and who != last or index < earlier:
             out.reader()
             last = who
         code = next(
-            (str(name).removesuffix(".0") for name in last[: len(_CODES)] if name is not None), None
+            (
+                str(name).removesuffix(".0")
+                for name in last[: len(READER_CODES)]
+                if name is not None
+            ),
+            None,
         )
         yield line, row, {"subject": code} if code else {}

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from gardenpath.errors import InputError
+from gardenpath.errors import InputError, some
 from gardenpath.predictors.stimuli import regions_of
-from gardenpath.reading.recorder import truth
+from gardenpath.reading.recorder import READER_CODES, truth
 from gardenpath.tables import MISSING, Source, mapped, numbers, origin, read_table, refuse
 
 WIDE = r"(?i)rt[._ ]?(\d+)"
@@ -18,7 +18,14 @@ def read_tidy(source: Source, columns: Mapping[str, str], wide: str | None = Non
     table = read_table(source, ["item"] if "item" in columns else (), rename=columns)
     if wide or "rt" not in table and any(re.fullmatch(WIDE, name) for name in table.columns):
         table = _lengthened(table, wide or WIDE)
-    table = read_table(table, ["rt"])
+    if "rt" not in table:
+        raise InputError(
+            f"{origin(table)}: no column 'rt' among {some(table.columns, 12)}. Name the column of "
+            'times with --columns rt=NAME, or in a study with columns = { rt = "NAME" }.'
+        )
+    readers = [name for name in table.columns if name.lower() in READER_CODES]
+    if "subject" not in table and len(readers) == 1:
+        table = table.rename(columns={readers[0]: "subject"})
     table["rt"] = numbers(table, "rt")
     if "position" in table:
         position = numbers(table, "position")

@@ -35,7 +35,7 @@ def _styles(names: Sequence[Any]) -> list[tuple[Any, dict[str, Any]]]:
 
 
 def _label_x(ax: Axes, labels: Sequence[Any]) -> None:
-    crowded = max(len(str(label)) for label in labels) * len(labels) > 65
+    crowded = max(len(str(label)) for label in labels) * len(labels) > 90
     slant: dict[str, Any] = (
         {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     )
@@ -76,7 +76,7 @@ def reading_times(profile: pd.DataFrame, axes: Sequence[Axes] | None = None) -> 
     for ax, label in zip(axes, ("Reading time (ms)", "Predicted (ms)"), strict=False):
         ax.set_ylabel(label)
     _label_x(axes[-1], list(regions))
-    axes[-1].set_xlabel("Word" if regions.dtype.kind in "if" else "Region")
+    axes[-1].set_xlabel(profile["unit"].iloc[0].capitalize())
     axes[0].figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right upper")
     return axes
 
@@ -95,17 +95,20 @@ def posteriors(explained: pd.DataFrame, ax: Axes | None = None, pivot: int | Non
         .idxmax()
     )
     rows = explained[explained["pivot_position"] == chosen]
-    wide = rows.pivot_table("posterior", "position", "interpretation").fillna(0)
-    # An interpretation leads into the ones that refine it.
+    wide = rows.pivot_table("posterior", "position", "interpretation")
+    # An interpretation's line goes on as that of its likeliest refinement.
     forms = [
         name
         for name in wide.columns
         if any(other.startswith(f"{name}, ") for other in wide.columns)
     ]
+    for form in forms:
+        heirs = wide.loc[wide[form].isna(), wide.columns.str.startswith(f"{form}, ")]
+        wide[heirs.iloc[0].idxmax()] = wide[heirs.iloc[0].idxmax()].fillna(wide[form])
     for name, style in _styles(
         wide.drop(columns=forms).max().sort_values(ascending=False).index[: len(COLOURS)].tolist()
     ):
-        values = wide[name] + sum(wide[form] for form in forms if name.startswith(f"{form}, "))
+        values = wide[name].fillna(0).where(wide[name].notna().cummax())
         sns.lineplot(x=wide.index - 1, y=values.to_numpy(), ax=ax, label=wrapped(name, 26), **style)
     here = focused[focused["pivot_position"] == chosen]
     for column, height, marker in (("flip", 1.09, "v"), ("conflict", 1.17, "x")):
@@ -181,7 +184,7 @@ def comparison(held_out: pd.DataFrame, ax: Axes | None = None) -> Axes:
     table = pd.DataFrame(
         {"model": rows["model"], "estimate": gain, "lower": gain - se, "upper": gain + se}
     )
-    return coefficients(table, ax, "Held-out gain (nats per 1,000 rows)")
+    return coefficients(table, ax, "Held-out gain (nats/1,000 rows)")
 
 
 @themed

@@ -56,11 +56,9 @@ def new_axes(width: float, height: float, **layout: Any) -> Any:
 def wrapped(label: object, width: int) -> str:
     """A legend would hide a label that begins with an underscore."""
     text = str(label)
-    return "\n".join(
-        textwrap.wrap(
-            text.replace("_", " ") if len(text) > width or text[:1] == "_" else text, width
-        )
-    )
+    if len(text) > width or text.startswith("_"):
+        text = text.replace("_", " ").replace(":", ": ")
+    return "\n".join(textwrap.wrap(text, width, break_long_words=len(text) > 3 * width))
 
 
 def legend_beside(ax: Axes, title: str | None = None) -> None:

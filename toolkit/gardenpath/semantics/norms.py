@@ -63,7 +63,7 @@ def read_norms(source: Source | None) -> Norms:
     )
     fits = {}
     if kinds["role"].any():
-        pairs = read_table(table[kinds["role"]], ["noun"])
+        pairs = table[kinds["role"]].reindex(columns=["verb", "noun", "role", "value"])
         pairs = pairs.assign(
             noun=words(pairs, "noun").map(noun_lemma), role=named(pairs, "role", ROLE_NAMES)
         )

@@ -1,5 +1,6 @@
 """Model matrices by R's rules, and an account of the rows and columns left out."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,7 +20,7 @@ from gardenpath.stats.variables import (
     columns_of,
     find_column,
 )
-from gardenpath.tables import numbers, origin
+from gardenpath.tables import TEXT, numbers, origin, refuse
 
 Matrix = NDArray[np.float64]
 MOST_COLUMNS = 1000
@@ -198,12 +199,27 @@ def _check_predictors(
             text = variable in data and not isinstance(data[variable].dtype, pd.CategoricalDtype)
             if text and len(parsed) > 5 and np.isfinite(parsed).mean() >= MOSTLY:
                 numbers(data, variable)
+            if text and variable not in TEXT:
+                _refuse_stray_spellings(variable, value, data)
     for name in contrasts:
         if name not in factors:
             raise InputError(
                 f"Contrasts are given for '{name}', which is not a factor in the formula. "
                 f"Check the name, or write factor({name}) if it holds numbers."
             )
+
+
+def _refuse_stray_spellings(variable: str, factor: Factor, data: pd.DataFrame) -> None:
+    """A few rows of "Reduced" among many of "reduced" are a slip, not a level."""
+    rows = dict(zip(factor.levels, np.bincount(factor.codes), strict=True))
+    commonest: dict[str, str] = {}
+    for level in sorted(rows, key=lambda level: -rows[level]):
+        usual = commonest.setdefault(
+            unicodedata.normalize("NFKC", level).casefold().rstrip(". "), level
+        )
+        if rows[level] < (1 - MOSTLY) * rows[usual]:
+            fix = "Spell it one way, or rename it if it is a level of its own."
+            refuse(data, data[variable] == level, variable, f"but mostly '{usual}'. {fix}")
 
 
 def independent_columns(x: Matrix) -> NDArray[np.bool_]:

@@ -1,12 +1,13 @@
 """The mixed model as a statsmodels model, and its results."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 from statsmodels.base.model import LikelihoodModel, LikelihoodModelResults
+from threadpoolctl import ThreadpoolController
 
 from gardenpath.stats import anova, bootstrap, marginal, prediction, satterthwaite, varcorr
 from gardenpath.stats.binomial import Binomial
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from statsmodels.stats.contrast import ContrastResults
 
 FAMILIES = ("gaussian", "binomial")
+THREADS_PAY_FROM = 1500  # crossed effects; with fewer, BLAS's threads cost more than they save
+_blas = cache(ThreadpoolController)
 
 
 class MixedModel(LikelihoodModel):
@@ -43,7 +46,9 @@ class MixedModel(LikelihoodModel):
 
     def fit(self, start_params: Floats | None = None, inference: bool = True) -> "MixedResults":
         """Without `inference` the fit skips the Hessian, and so has no tests."""
-        return MixedResults(self, self.likelihood().solve(start_params, inference))
+        crossed = sum(len(g.factor.levels) * len(g.columns.names) for g in self.design.groups[1:])
+        with _blas().limit(limits=1 if crossed < THREADS_PAY_FROM else None):
+            return MixedResults(self, self.likelihood().solve(start_params, inference))
 
 
 class MixedResults(LikelihoodModelResults):

@@ -110,6 +110,10 @@ def _profiles(kept: pd.DataFrame, facet: str | None) -> list[Table | Plot]:
         for name, table in tables.items()
     ]
     if tables:
-        means = pd.concat(tables, names=[facet or "facet"]).reset_index(0, drop=not facet)
+        means = (
+            pd.concat(tables, names=[facet or "facet"])
+            .reset_index(0, drop=not facet)
+            .drop(columns="unit")
+        )
         parts.append(Table("means", "Mean reading time by region and condition, in ms.", means))
     return parts

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from gardenpath.errors import choose
+from gardenpath.errors import InputError, choose
 from gardenpath.pipeline import predict
 from gardenpath.predictors.batch import BASELINE, COLUMNS, DEFAULT
 from gardenpath.predictors.options import PRESETS
@@ -21,7 +21,7 @@ from gardenpath.reading.simulate import simulate_times
 from gardenpath.reading.spillover import with_lags
 from gardenpath.stats.variables import find_column
 from gardenpath.study.spec import Study, Where
-from gardenpath.tables import label_key, mapped
+from gardenpath.tables import label_key, mapped, origin
 
 LM = "lm_surprisal"
 
@@ -78,6 +78,12 @@ def load_dataset(study: Study) -> Dataset:
             data.keep,
         )
     stimuli = sentences_in(times) if stimuli is None else stimuli
+    word = [name for name in ("item", "condition", "position", "region") if name in times]
+    if "subject" not in times and times.duplicated(word).any():
+        raise InputError(
+            f"{origin(times)}: words have several times, but no column 'subject' says whose they "
+            'are. Name it under [data], as columns = { subject = "NAME" }.'
+        )
     times = clean(times, study.spec.cleaning)
     warnings = design_findings(times[times["excluded"].str[:7] != "removed"], stimuli)
 

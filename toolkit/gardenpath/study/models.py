@@ -1,5 +1,6 @@
 """The models that a study file spells out."""
 
+import re
 from functools import partial
 
 from gardenpath.errors import InputError
@@ -87,6 +88,14 @@ def model_section(study: Study, dataset: Dataset, model: Model) -> Section:
     return section
 
 
+def _spoken(name: str, result: MixedResults) -> str:
+    """R's conditionreduced:length, as "condition [reduced] × length"."""
+    term = result.design.fixed.terms[result.design.fixed.names.index(name)]
+    levels = re.fullmatch(":".join(f"{re.escape(variable)}(.*?)" for variable in term), name)
+    pairs = zip(term, levels.groups() if levels else [""] * len(term), strict=True)
+    return " × ".join(f"{variable} [{level}]" if level else variable for variable, level in pairs)
+
+
 def _finding(name: str, row: dict, result: MixedResults) -> str:
     statistic = f"t({row['df']:.1f}) = {row['t']:.2f}" if result.gaussian else f"z = {row['z']:.2f}"
     change = (
@@ -95,6 +104,7 @@ def _finding(name: str, row: dict, result: MixedResults) -> str:
         else "does not reliably change"
     )
     return (
-        f"In the model '{name}', {row['term']} {change} {result.design.formula.response} "
+        f"In the model '{name}', {_spoken(row['term'], result)} {change} "
+        f"{result.design.formula.response} "
         f"(b = {row['estimate']:.3g}, SE = {row['se']:.2g}, {statistic}, {p_text(row['p'])})."
     )

@@ -156,10 +156,12 @@ def read_study(path: Path) -> StudyFile:
             f"{path}{f', {place}' * bool(place)}: {first['msg'].removeprefix('Value error, ')}"
         ) from None
     data = spec.data
-    if data.simulate and (data.reading_times or not data.stimuli):
+    if data.simulate and data.reading_times:
         raise InputError(
-            f"{path}: simulate needs stimuli, and cannot go with reading_times. Remove one."
+            f"{path}: now that there are reading_times, delete the line with simulate."
         )
+    if data.simulate and not data.stimuli:
+        raise InputError(f"{path}: simulate needs stimuli.")
     if not (data.simulate or data.reading_times or spec.replication):
         raise InputError(
             f"{path}: [data] needs reading_times, or simulate with a number of readers."

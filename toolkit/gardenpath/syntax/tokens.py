@@ -34,11 +34,11 @@ def plain_form(word: str) -> str:
 
 @lru_cache(maxsize=1 << 17)
 def tokenize(word: str) -> tuple[str, ...]:
-    """Penn-style tokens. Quotation marks carry no syntax here and yield none."""
+    """Penn-style tokens. Quotation marks and asterisks carry no syntax here and yield none."""
     text = plain_form(word)
     tokens = _TOKEN.findall(text)
     possessive = text.endswith("s'") and not text.startswith("'")
-    kept = [_punctuation(t) for t in tokens if t not in ("'", '"')] + ["'"] * possessive
+    kept = [_punctuation(t) for t in tokens if t not in ("'", '"', "*")] + ["'"] * possessive
     return ("--",) if kept == ["-"] else tuple(kept)
 
 
