@@ -28,10 +28,16 @@ def test_surprisal_goes_to_standard_output_without_torch(command, write):
         flags=["-X", "importtime"],
     )
     table = pd.read_csv(io.StringIO(done.stdout), keep_default_na=False)
-    assert (
-        table.columns.tolist()
-        == ["item", "condition", "position", "word", "region", "length", "log_frequency", "surprisal"]
-    )
+    assert table.columns.tolist() == [
+        "item",
+        "condition",
+        "position",
+        "word",
+        "region",
+        "length",
+        "log_frequency",
+        "surprisal",
+    ]
     assert table[["item", "word"]].iloc[3].tolist() == [2, "NA"]
     assert "torch" not in imported(done)
 

@@ -1,6 +1,23 @@
 import re
 
-LAYERS = ["errors", "files", "settings", "tables", "parallel", "syntax", "semantics", "nets", "predictors", "reading", "pipeline", "stats", "report", "training", "study", "cli"]
+LAYERS = [
+    "errors",
+    "files",
+    "settings",
+    "tables",
+    "parallel",
+    "syntax",
+    "semantics",
+    "nets",
+    "predictors",
+    "reading",
+    "pipeline",
+    "stats",
+    "report",
+    "training",
+    "study",
+    "cli",
+]
 
 
 def imports(root):

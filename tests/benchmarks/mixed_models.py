@@ -10,13 +10,17 @@ import gardenpath as gp
 from benchmarks.timing import Row, seconds
 
 # Each peer prints its best time for a fit with its tests.
-LMERTEST = """a <- commandArgs(TRUE); suppressMessages(library(lmerTest)); d <- read.csv(a[1]); f <- as.formula(a[2])
-fit <- function() if (a[4] == "binomial") glmer(f, d, binomial) else lmer(f, d, REML = a[3] == "False")
-t <- c(); while (length(t) < 3 && sum(t) < 4) t <- c(t, system.time(coef(summary(fit())))[[3]]); cat(min(t))"""
+LMERTEST = """suppressMessages(library(lmerTest))
+a <- commandArgs(TRUE); d <- read.csv(a[1]); f <- as.formula(a[2]); reml <- a[3] == "False"
+fit <- function() if (a[4] == "binomial") glmer(f, d, binomial) else lmer(f, d, REML = reml)
+t <- c()
+while (length(t) < 3 && sum(t) < 4) t <- c(t, system.time(coef(summary(fit())))[[3]])
+cat(min(t))"""
 MIXEDLM = """import re, sys, time, mixedlm, numpy, pandas
 path, formula, ml, family = sys.argv[1:]
 d = pandas.read_csv(path, keep_default_na=False)
-apply = {"log": numpy.log, "scale": lambda x: (x - x.mean()) / x.std(), "factor": lambda x: x.astype(str)}
+apply = {"log": numpy.log, "scale": lambda x: (x - x.mean()) / x.std()}
+apply["factor"] = lambda x: x.astype(str)
 for function, column in re.findall(r"(\\w+)\\((\\w+)\\)", formula):
     d[function + column] = apply[function](d[column])
     formula = formula.replace(f"{function}({column})", function + column)

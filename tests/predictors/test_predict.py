@@ -29,7 +29,7 @@ def test_the_horse_is_a_main_clause_until_fell():
 @pytest.mark.parametrize(
     ("sentence", "word"),
     [
-        ("The jury believed the witness was lying.", "was"),
+        ("The scientist accepted the theory was wrong.", "was"),
         ("While the man hunted the deer ran away.", "ran"),
         ("The old man the boats.", "boats."),
         ("The thief shot the jeweller and the cop risked his life.", "risked"),
@@ -130,8 +130,8 @@ def test_ratings_scale_the_posterior_as_equations_43_and_45_say():
 
 
 def test_a_frame_norm_moves_the_garden_path():
-    sentence = "The jury believed the witness was lying."
-    norms = pd.DataFrame({"verb": ["believe"], "frame": ["clause"], "probability": [0.95]})
+    sentence = "The scientist accepted the theory was wrong."
+    norms = pd.DataFrame({"verb": ["accept"], "frame": ["clause"], "probability": [0.95]})
     assert flips(sentence, norms=norms) == []
 
 

@@ -106,10 +106,18 @@ SAMPLES = {
         ]
         + [ANSWER]
     ),
-    "psychopy rows": "item,condition,word,trials.thisN,words.thisN,key.rt,answer.corr,answer.rt,participant,\n"
-    'RR7,short,"Yes,",0,0,0.31,,,p1,\nRR7,short,NA,0,1,0.42,,,p1,\nRR7,short,,0,,,1,0.9,p1,\n',
-    "psychopy presses": 'item,condition,sentence,trials.thisN,key.rt,answer.corr,answer.rt\nRR7,short,"Yes, NA",0,"[0.5, 0.81, 1.23]",1,0.9\n',
-    "wide": 'subject,item,condition,sentence,correct,RT1,RT2,RT3\n1,RR7,short,"Yes, NA",1,310,420,\n1,RR8,short,a b c,1,1,2,3\n',
+    "psychopy rows": (
+        "item,condition,word,trials.thisN,words.thisN,key.rt,answer.corr,answer.rt,participant,\n"
+        'RR7,short,"Yes,",0,0,0.31,,,p1,\nRR7,short,NA,0,1,0.42,,,p1,\nRR7,short,,0,,,1,0.9,p1,\n'
+    ),
+    "psychopy presses": (
+        "item,condition,sentence,trials.thisN,key.rt,answer.corr,answer.rt\n"
+        'RR7,short,"Yes, NA",0,"[0.5, 0.81, 1.23]",1,0.9\n'
+    ),
+    "wide": (
+        "subject,item,condition,sentence,correct,RT1,RT2,RT3\n"
+        '1,RR7,short,"Yes, NA",1,310,420,\n1,RR8,short,a b c,1,1,2,3\n'
+    ),
 }
 
 

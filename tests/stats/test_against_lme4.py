@@ -7,7 +7,22 @@ import statsmodels.formula.api as smf
 
 import gardenpath as gp
 
-CASES = ["slopes", "slopes-ml", "uncorrelated", "crossed", "nested", "singular", "maximal", "adaptation", "all-words", "many-readers", "agreement", "large-crossed", "accuracy", "binomial-crossed"]
+CASES = [
+    "slopes",
+    "slopes-ml",
+    "uncorrelated",
+    "crossed",
+    "nested",
+    "singular",
+    "maximal",
+    "adaptation",
+    "all-words",
+    "many-readers",
+    "agreement",
+    "large-crossed",
+    "accuracy",
+    "binomial-crossed",
+]
 FORMULAS = [
     "y ~ a * b + (1 | subject) + (1 | item)",
     "log(rt) ~ (a + b + x)^2 - a:x + (x | subject) + (x || item)",
@@ -17,7 +32,7 @@ FORMULAS = [
     "y ~ factor(list) + I(x > 0) + (1 | item) - 1",
     'y ~ relevel(factor(a), ref = "mid") + x:b + (1 | list/subject)',
 ]
-IN_R = """suppressMessages({{library(lmerTest); library(emmeans)}}); invisible(Sys.setlocale("LC_COLLATE", "C"))
+IN_R = """suppressMessages({{library(lmerTest); library(emmeans)}})
 d <- read.csv("d.csv", check.names = FALSE); d$a <- factor(d$a, c("high", "Low", "mid"))
 tight <- lmerControl(optimizer = "bobyqa")
 {}
@@ -68,7 +83,8 @@ def test_the_reference_fits_match(data, name):
 @pytest.mark.parametrize("formula", FORMULAS)
 def test_other_formulas_give_lmertests_table(trials, in_r, formula):
     theirs = in_r(f"""m <- lmer({formula}, d, control = tight); s <- coef(summary(m))
-        out <- list(terms = rownames(s), table = unname(s[, 1:3]), loglik = as.numeric(logLik(m)))""")
+        out <- list(terms = rownames(s), table = unname(s[, 1:3]),
+          loglik = as.numeric(logLik(m)))""")
     fit = gp.fit(trials, formula)
     assert fit.params.index.tolist() == theirs["terms"]
     assert fit.llf == pytest.approx(theirs["loglik"][0], abs=1e-3)
@@ -79,10 +95,13 @@ def test_other_formulas_give_lmertests_table(trials, in_r, formula):
 
 def test_anova_means_and_contrasts_match(trials, in_r):
     formula = "y ~ a * b + x + (b | subject) + (1 | item)"
-    theirs = in_r(f"""m <- lmer({formula}, d, control = tight); e <- emmeans(m, ~ a, lmer.df = "satterthwaite")
-        h <- lmer({formula}, d, control = tight, contrasts = list(a = "contr.helmert", b = "contr.sum"))
-        out <- list(anova = anova(m), means = as.data.frame(e), pairs = as.data.frame(pairs(e)), coded = as.list(fixef(h)),
-          ranef = ranef(m)$subject[[2]], test = anova(m, update(m, . ~ . - x))$Chisq[2], bic = BIC(m))""")
+    theirs = in_r(f"""m <- lmer({formula}, d, control = tight)
+        e <- emmeans(m, ~ a, lmer.df = "satterthwaite")
+        h <- lmer({formula}, d, control = tight,
+          contrasts = list(a = "contr.helmert", b = "contr.sum"))
+        out <- list(anova = anova(m), means = as.data.frame(e), pairs = as.data.frame(pairs(e)),
+          coded = as.list(fixef(h)), ranef = ranef(m)$subject[[2]],
+          test = anova(m, update(m, . ~ . - x))$Chisq[2], bic = BIC(m))""")
     fit = gp.fit(trials, formula)
     for ours, name, columns in [
         (fit.anova()[["den_df", "F", "p"]], "anova", ["DenDF", "F value", "Pr(>F)"]),
@@ -105,7 +124,8 @@ def test_anova_means_and_contrasts_match(trials, in_r):
 
 def test_a_binomial_model_with_slopes_matches_glmer(trials, in_r):
     formula = "hit ~ x + b + (x | subject) + (x | item)"
-    theirs = in_r(f"""m <- glmer({formula}, d, binomial, control = glmerControl(optimizer = "bobyqa", tolPwrss = 1e-12))
+    theirs = in_r(f"""m <- glmer({formula}, d, binomial,
+          control = glmerControl(optimizer = "bobyqa", tolPwrss = 1e-12))
         out <- list(table = unname(coef(summary(m))[, 1:2]), loglik = as.numeric(logLik(m)))""")
     fit = gp.fit(trials, formula, family="binomial")
     assert fit.llf == pytest.approx(theirs["loglik"][0], abs=2e-3)

@@ -28,9 +28,11 @@ def test_appendix_c_is_role_times_tense(verbs, verb, ratios):
 
 @pytest.mark.parametrize(
     ("setting", "agents", "patients"),
-    zip(
-        study_one.SETTINGS, [[24, 27], [22, 31], [10, 35]], [[0, 0], [6, 6], [10, 11]], strict=True
-    ),
+    [
+        ("role and tense", [24, 27], [0, 0]),
+        ("with transitivity", [22, 31], [6, 6]),
+        ("with a 2:1 prior too", [10, 35], [10, 11]),
+    ],
 )
 def test_each_setting_has_its_flip_counts(verbs, setting, agents, patients):
     assert study_one.flip_counts(study_one.model(verbs, setting)) == {

@@ -63,7 +63,8 @@ def test_a_rerun_gives_the_same_report_without_predicting_again(study, results, 
 
 
 def test_the_r_script_refits_the_same_models(results, r):
-    code = 'invisible(capture.output(source("refit.R"))); cat(sapply(fits, function(m) sprintf("%.4f", c(logLik(m), fixef(m)[2]))))'
+    code = """invisible(capture.output(source("refit.R")))
+        cat(sapply(fits, function(m) sprintf("%.4f", c(logLik(m), fixef(m)[2]))))"""
     done = r(code, results.report.parent)
     ours = [value for fit in results.fits.values() for value in (fit.llf, fit.params.iloc[1])]
     assert [float(value) for value in done.stdout.split()] == pytest.approx(ours, abs=0.01), (
@@ -125,8 +126,17 @@ def test_init_overwrites_nothing(study):
 
 
 def test_a_study_runs_by_region_straight_from_a_raw_export(data, write, tmp_path):
-    text = """[data]\nstimuli = "reading/reduced-relatives/stimuli.csv"\nreading_times = "raw/ibex/results.csv"\nrestricted = true
-        [analysis]\nby = "region"\nspillover = 0\nfolds = 0\npredictors = ["surprisal"]\nwhere = {condition = ["reduced", "unreduced"]}"""
+    text = """
+        [data]
+        stimuli = "reading/reduced-relatives/stimuli.csv"
+        reading_times = "raw/ibex/results.csv"
+        restricted = true
+        [analysis]
+        by = "region"
+        spillover = 0
+        folds = 0
+        predictors = ["surprisal"]
+        where = { condition = ["reduced", "unreduced"] }"""
     results = gp.run(write("s.toml", text), data, tmp_path / "out")
     counts = results.tables["accounting"].groupby("step")["count"].first()
     assert (counts["read"], counts["excluded: removed as practice*"]) == (3678, 234)

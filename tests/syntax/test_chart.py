@@ -92,7 +92,25 @@ def test_a_long_improbable_prefix_does_not_underflow(write):
 
 
 def test_posteriors_sum_to_one_all_through_a_long_sentence():
-    words = tuple(["the", "guide", "said", "the", "map", "showed", "a", "path", "that", "led", "past", "the", "mill", "and"] * 4)
+    words = tuple(
+        [
+            "the",
+            "guide",
+            "said",
+            "the",
+            "map",
+            "showed",
+            "a",
+            "path",
+            "that",
+            "led",
+            "past",
+            "the",
+            "mill",
+            "and",
+        ]
+        * 4
+    )
     parses = parse(load_parser(), [Sentence(words, "")], interpret=True)
     reach = np.add.outer(np.arange(len(words)), np.arange(chart.LANES)) < len(words)
     assert parses.posteriors.sum(axis=2)[reach] == pytest.approx(1)

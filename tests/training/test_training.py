@@ -14,7 +14,8 @@ from gardenpath.training.treebank import read_treebank
 
 SIMPLE = "(ROOT (S (NP-SBJ (DT The) (NN dog)) (VP (VBD saw) (NP (DT the) (NN cat))) (. .)))\n"
 RELATIVE = """( (S (NP-SBJ (NP (DT The) (NNS books)) (SBAR (WHNP-1 (WDT that)) (S (NP-SBJ (PRP we))
-    (VP (VBD bought) (NP (-NONE- *T*-1)))))) (VP (VBD were) (VP (VBN given) (NP (DT a) (NN prize)))) (. .)))\n"""
+    (VP (VBD bought) (NP (-NONE- *T*-1))))))
+    (VP (VBD were) (VP (VBN given) (NP (DT a) (NN prize)))) (. .)))\n"""
 
 
 def test_annotation_threads_gaps_and_counts_a_passives_subject(write):

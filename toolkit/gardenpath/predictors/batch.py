@@ -14,7 +14,7 @@ from gardenpath.predictors.language_model import lm_surprisal
 from gardenpath.predictors.measures import ACROSS, MEASURES
 from gardenpath.predictors.options import Options
 from gardenpath.predictors.own_sources import Context, OwnSource, ask
-from gardenpath.predictors.reanalysis import COMMITMENTS, retraction
+from gardenpath.predictors.reanalysis import RETRACTIONS, retraction
 from gardenpath.predictors.stimuli import places, word_table
 from gardenpath.predictors.support import Contests, Floats, Support, focus, weigh
 from gardenpath.predictors.surprisal import SURPRISALS, bigram_surprisal
@@ -28,7 +28,7 @@ BASELINE = ("length", "log_frequency")
 DEFAULT = (
     *SURPRISALS,
     *(m for m in MEASURES if m != "p_preferred"),
-    *COMMITMENTS,
+    *RETRACTIONS,
     "predicted_ms",
     "preferred",
     "p_preferred",
@@ -36,7 +36,7 @@ DEFAULT = (
 )
 COLUMNS = (*BASELINE, *DEFAULT, "lm_surprisal")
 _OVER_REGION = {name: rule for name, (_, rule) in MEASURES.items()} | {
-    **dict.fromkeys(COMMITMENTS, "max"),
+    **dict.fromkeys(RETRACTIONS, "max"),
     "log_frequency": "mean",
     "preferred": "last",
     "valence_source": "last",
@@ -154,13 +154,13 @@ class Batch:
             return list(map(getattr(lexical, name), self.words["word"].tolist()))
         if name in SURPRISALS:
             return SURPRISALS[name](self.parses)
-        if name in COMMITMENTS:
+        if name in RETRACTIONS:
             rows = self.interpretations
             held = self.parses.ends[rows.word] - rows.pivot
             return retraction(
                 self.contests,
                 self.parser.readings,
-                COMMITMENTS[name],
+                name,
                 held,
                 self.valence.noun_follows,
             )

@@ -3,8 +3,9 @@
 import re
 import zlib
 from collections.abc import Collection, Mapping, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -66,7 +67,12 @@ def read_times(
     wide: str | None = None,
     keep: Collection[str] = (),
 ) -> pd.DataFrame:
-    """As `read`, but a single table keeps its line numbers for later messages."""
+    """Read files or folders from Ibex, PCIbex, Linger, jsPsych or PsychoPy, or any table.
+
+    `columns` maps our column names to a table's, and `wide` matches a wide table's time columns.
+    `pattern` splits a trial's label with the groups `item` and `condition`. Form answers, IP
+    hashes and other facts about a reader are left out unless `keep` names them.
+    """
     if isinstance(sources, pd.DataFrame):
         parts = [read_tidy(sources, columns or {}, wide)]
     else:
@@ -86,21 +92,9 @@ def read_times(
     ]
 
 
-def read(
-    sources: Raw,
-    format: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    pattern: str | None = None,
-    wide: str | None = None,
-    keep: Collection[str] = (),
-) -> pd.DataFrame:
-    """Read files or folders from Ibex, PCIbex, Linger, jsPsych or PsychoPy, or any table.
-
-    `columns` maps our column names to a table's, and `wide` matches a wide table's time columns.
-    `pattern` splits a trial's label with the groups `item` and `condition`. Form answers, IP
-    hashes and other facts about a reader are left out unless `keep` names them.
-    """
-    return plain(read_times(sources, format, columns, pattern, wide, keep))
+@wraps(read_times, assigned=("__doc__",))
+def read(*files: Any, **options: Any) -> pd.DataFrame:
+    return plain(read_times(*files, **options))
 
 
 def _read_file(
@@ -179,7 +173,7 @@ def _labelled(table: pd.DataFrame, pattern: str | None) -> pd.DataFrame:
         )
     return table.assign(
         item=table["item"].astype("str").fillna(item),
-        condition=table["condition"].astype("str").fillna(condition),
+        condition=table["condition"].astype("str").fillna(condition.astype("str")),
     )
 
 

@@ -205,7 +205,7 @@ def _span(g: Tables, f: Forest, a: Agenda, i: int) -> None:
 
 @step
 def _wait(g: Tables, f: Forest, a: Agenda, k: int, symbol: int) -> None:
-    """Sum the items that this symbol would lead to one state, so that each split point costs less."""
+    """Sum the items that this symbol leads to one state, so that a split point costs less."""
     wanted = 0
     for r in range(g.arcs_index[symbol], g.arcs_index[symbol + 1]):
         arc = g.arcs[r]
@@ -438,7 +438,7 @@ class Chart:
     def interpret(
         self, words: NDArray[np.int64], classes: NDArray[np.int64], posteriors: NDArray[np.float64]
     ) -> NDArray[np.float64]:
-        """As `parse`, and fills posteriors[k, d, c] with P(word k has a tag of class c | words to k + d)."""
+        """As `parse`, and posteriors[k, d, c] gets P(word k's tag has class c | words to k + d)."""
         out, window = np.empty((len(words), 2)), posteriors.shape[1]
 
         def work() -> int:

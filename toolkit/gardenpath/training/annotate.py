@@ -48,18 +48,24 @@ def _label(node: Node, parent: Node) -> None:
         node.broken |= all(child.word for child in node.children) and not node.gap
     elif node.category in ("ADJP", "ADVP") and parent.category in ("NPB", "ADJP"):
         node.label = f"{node.category}.before"
-    elif parent.category == "SBAR" and node.children[0].word.lower() in ("when", "whenever"):
+    elif node.category == "WHADVP" and node.children[0].word.lower() in ("when", "whenever"):
         node.label = "WHADVP.when"
     elif node.category == "ADJP" and parent.category == "NP":
         node.label = "ADJP.after"
     else:
         node.label = node.label or node.category
-    # Two verb phrases with nothing to join them would let any verb follow a finished clause.
-    node.broken |= any(a.category == b.category == "VP" for a, b in pairwise(node.children))
+    node.broken |= any(_runs_on(*pair) for pair in pairwise(node.children))
     for child in node.children:
         _label(child, node)
     if node.gap:
         node.label += "/NP"
+
+
+def _runs_on(first: Node, second: Node) -> bool:
+    """With nothing to join them, any verb or subject could follow a finished clause."""
+    if first.category == "S" and second.role == "subject":
+        return _clause_form(first) in FINITE
+    return first.category == second.category == "VP"
 
 
 def _word_label(node: Node, parent: Node) -> str:

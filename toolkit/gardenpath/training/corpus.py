@@ -28,11 +28,12 @@ def _detokenised(text: str) -> str:
 
 
 def sentences() -> list[str]:
-    """Edited English from NLTK's data, each sentence once."""
+    """The edited English in NLTK's data that is openly licensed, each sentence once."""
     from nltk import corpus
 
     found = [t.text or "" for lu in framenet_units() for t in lu.iter(FRAMENET_XML + "text")]
-    found += [" ".join(words) for words in corpus.brown.sents()]
+    found += [sentence.text for sentence in corpus.framenet.ft_sents()]
+    found += [line.capitalize() for line in corpus.movie_reviews.raw().splitlines()]
     found += [" ".join(words) for words in corpus.masc_tagged.sents()]
     found += [
         example[0].upper() + example[1:].rstrip(".") + "."
@@ -40,7 +41,7 @@ def sentences() -> list[str]:
         for example in synset.examples()
         if synset.pos() == "v" and example
     ]
-    for source in (corpus.abc, corpus.state_union, corpus.gutenberg, corpus.reuters):
+    for source in (corpus.inaugural, corpus.state_union, corpus.gutenberg):
         for name in source.fileids():
             if not name.startswith(ARCHAIC):
                 found += re.split(r"(?<=[a-z]{3}[.?!])\s+(?=[A-Z\"])", source.raw(name))

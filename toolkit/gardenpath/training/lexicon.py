@@ -25,8 +25,9 @@ PRIOR_WEIGHT = 6.0  # in tokens
 UNLISTED = 0.02  # prior odds of a frame that VerbNet does not give the verb
 PARSER_NOISE = 0.004  # share of a verb's tokens that get some frame by mistake
 BASIC_NOISE = 0.04  # and one of the basic frames
+WELL_KNOWN = 15  # tokens
 RAREST_FRAME = 5e-4
-TAGGER_NOISE = 0.006  # share of a word's tokens that get some other tag by mistake
+TAGGER_NOISE = 0.012  # share of a word's tokens taken for a noun or adjective by mistake
 NOUN_USES = {
     "NN": ("NN", "NN.bare", "NN.modifier"),
     "NNS": ("NNS",),
@@ -205,11 +206,15 @@ def _frame_table(verbs: pd.DataFrame) -> pd.DataFrame:
     rates = active.div(active.sum(axis=1) + 1, axis=0)
     prior = odds * ((rates * licensed).sum() / licensed.sum(axis=0)).to_numpy()
     transitive = np.isin(list(FRAMES), PASSIVE_FRAMES)
-    tables = {"active": _smoothed(active, prior, licensed)}
+    well_known = (active.sum(axis=1) >= WELL_KNOWN).to_numpy()
+    tables = {"active": _smoothed(active, prior, licensed, well_known)}
     # Passives are few, so the verb's active frames are the prior for them.
     shift = transitive * passive.sum().to_numpy() / active.sum().to_numpy()
     tables["passive"] = (
-        _smoothed(passive, tables["active"].to_numpy() * shift, licensed, 4) * transitive
+        _smoothed(
+            passive, tables["active"].to_numpy() * shift, licensed, np.zeros(len(lemmas), bool), 4
+        )
+        * transitive
     )
     for (voice, table), counts in zip(tables.items(), (active, passive), strict=True):
         table.loc["*"] = table.mean()
@@ -219,12 +224,20 @@ def _frame_table(verbs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _smoothed(
-    counts: pd.DataFrame, prior: np.ndarray, licensed: np.ndarray, weight: float = 1
+    counts: pd.DataFrame,
+    prior: np.ndarray,
+    licensed: np.ndarray,
+    well_known: np.ndarray,
+    weight: float = 1,
 ) -> pd.DataFrame:
     rate = np.where(counts.columns.isin(BASIC_FRAMES), BASIC_NOISE, PARSER_NOISE)
-    noise = (0.5 + rate * counts.sum(axis=1).to_numpy()[:, None]) * ~licensed
+    noise = (1 + rate * counts.sum(axis=1).to_numpy()[:, None]) * ~licensed
+    # A frame that VerbNet does not list and that stays within the noise, in a verb seen often.
+    ruled_out = (counts <= noise) & ~licensed & ~counts.columns.isin(BASIC_FRAMES)
+    ruled_out &= well_known[:, None]
     counts = (counts - noise).clip(lower=0.05 * counts)
     counts += PRIOR_WEIGHT * weight * prior / prior.sum(axis=1, keepdims=True)
+    counts = counts.mask(ruled_out, 0)
     return counts.div(counts.sum(axis=1), axis=0)
 
 
@@ -238,12 +251,14 @@ def _word_table(tokens: pd.DataFrame, frames: pd.DataFrame) -> pd.DataFrame:
     unknown = unknown[unknown["count"] >= 0.02 * unknown.groupby("word")["count"].transform("sum")]
     others = tokens[(total > 1) & (tokens["lemma"] == "")].groupby(["word", "tag", "lemma"]).size()
     others = others.rename("count").reset_index()
-    others["count"] -= TAGGER_NOISE * others["word"].map(tokens["word"].value_counts())
+    noise = np.where(others["tag"].str.match("NN|JJ"), TAGGER_NOISE, TAGGER_NOISE / 10)
+    others["count"] -= noise * others["word"].map(tokens["word"].value_counts())
     others = others[others["count"] > 0]
     parts = [unknown, others, _dictionary_words(), _verb_forms(tokens, frames)]
-    table = pd.concat(parts)
-    # A noun seen in one use may have any of them.
+    table = pd.concat(parts, ignore_index=True)
+    # A noun seen in one use may have any of them, and "by" may go where any preposition does.
     family = table["tag"].str.partition(".")[0].map(NOUN_USES)
+    family = family.fillna(table["tag"].map({"IN.by": ("IN",), "IN.of": ("IN",)}))
     uses = table.assign(tag=family, count=0.02 * table["count"]).dropna().explode("tag")
     return pd.concat([table, uses]).groupby(["word", "tag", "lemma"])["count"].sum().reset_index()
 

@@ -20,7 +20,17 @@ FRAGMENT_WEIGHT = 0.02
 DISFLUENT_WEIGHT = 0.3
 FEWEST_WORDS, FEWEST_PHRASES, FEWEST_CORNERS = 2, 4, 10  # times that a step has to be seen
 CLAUSAL_SUBJECTS = ("SBAR.that", "SBAR.wh", "S.to", "S.ing")  # rare, but studied
-UNSTRUCTURED = ("X", "EDITED", "UCP", "FRAG", "LST", "S.other", "VP.other", "GW")
+UNSTRUCTURED = (
+    "X",
+    "EDITED",
+    "UCP",
+    "FRAG",
+    "LST",
+    "S.other",
+    "S.passive.subject",
+    "VP.other",
+    "GW",
+)
 FRAME_PRIOR = 0.3  # share of a verb form's frames that is borrowed from the other forms
 NEXT_SENTENCE = 0.02
 NO_ANALYSIS = 1e-12
@@ -71,7 +81,7 @@ def _is_kept(
         return False
     if child not in phrases:
         return count >= FEWEST_WORDS or count >= total / 2
-    if state != START:
+    if state != START or child.startswith("WH"):
         return count >= FEWEST_PHRASES or count >= total / 2
     # These would let any noun phrase or clause begin almost anything.
     if (

@@ -232,7 +232,7 @@ def _bundled_one(stimuli: pd.DataFrame, verbs: pd.DataFrame, printed: dict[str, 
     lexicon = pd.DataFrame(
         {"participle": _participle_shares(), "intransitive": _intransitive_shares()}
     )
-    both = verbs.set_index("verb")[list(lexicon)].join(lexicon, rsuffix="_ours").dropna()
+    both = verbs.set_index("verb")[list(lexicon)].join(lexicon.add_suffix("_ours")).dropna()
     agreement = pd.DataFrame(
         [
             (c, both[c].mean(), both[f"{c}_ours"].mean(), both[c].corr(both[f"{c}_ours"]))
