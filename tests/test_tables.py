@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gardenpath import InputError
+from gardenpath import InputError, read
 from gardenpath.tables import plain, read_table, write_table
 
 CLEAN = "item,word,rt\n1,café,350.5\n2,NA,1200\n3,null,\n4,true,80.25\n"
@@ -68,6 +68,26 @@ def test_a_word_is_never_an_excel_formula(tmp_path):
     assert [(c.value, c.data_type, c.hyperlink) for c in cells] == [
         (w, "s", None) for w in ("=1+1", "{=A1}", "http://a.b")
     ]
+
+
+def workbook(path, **sheets):
+    with pd.ExcelWriter(path) as book:
+        for name, columns in sheets.items():
+            pd.DataFrame(columns).to_excel(book, sheet_name=name, index=False)
+    return path
+
+
+def test_times_are_found_on_any_sheet(tmp_path):
+    times = {"item": [1, 1], "position": [1, 2], "rt": [310, 420]}
+    path = workbook(tmp_path / "t.xlsx", stimuli={"item": [1], "sentence": ["Go on."]}, data=times)
+    assert read(path)["rt"].tolist() == [310, 420]
+
+
+@pytest.mark.parametrize("reader", [read, read_table])
+def test_a_table_spread_over_sheets_is_not_read_in_part(tmp_path, reader):
+    times = {"item": [1, 1], "position": [1, 2], "rt": [310, 420]}
+    with pytest.raises(InputError, match="sheets s1 and s2 both hold"):
+        reader(workbook(tmp_path / "t.xlsx", s1=times, s2=times))
 
 
 def test_a_failed_write_leaves_the_old_file(write):

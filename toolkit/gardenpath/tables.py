@@ -39,14 +39,16 @@ def read_table(
     required: Sequence[str] = (),
     optional: Collection[str] = (),
     rename: Mapping[str, str] | None = None,
+    expected: Collection[str] = (),
 ) -> pd.DataFrame:
     """A table with the named and the standard columns in their proper case, and numbers parsed.
 
-    `rename` maps our name for a column to the one in the file.
+    `rename` maps our name for a column to the one in the file. The `required` and `expected`
+    columns show which sheet and row the table starts on.
     """
     spelling = {name.lower(): name for name in (*STANDARD, *optional, *required)}
     spelling |= {theirs.strip().lower(): ours for ours, theirs in (rename or {}).items()}
-    needed = {(rename or {}).get(name, name).lower() for name in required}
+    needed = {(rename or {}).get(name, name).lower() for name in (*required, *expected)}
     delimiter = ""
     if isinstance(source, pd.DataFrame):
         frame = source.copy() if "source" in source.attrs else _numbered(source, "the data frame")
@@ -194,10 +196,18 @@ def _from_spreadsheet(path: str | Path, needed: set[str]) -> pd.DataFrame:
     }
     found = {name: _find_header(rows[:HEADER_WITHIN], needed) for name, rows in sheets.items()}
     best = max(found, key=lambda name: found[name][0][0])
-    complete = [name for name in found if needed and found[name][0][0] == len(needed)]
-    if len(complete) > 1:
+    headers = {
+        name: {cell.strip().lower() for _, cells in sheets[name][at : at + 1] for cell in cells}
+        for name, (_, at) in found.items()
+    }
+    alike = [
+        name
+        for name, header in headers.items()
+        if needed and needed <= header or header and header == headers[best]
+    ]
+    if len(alike) > 1:
         raise InputError(
-            f"{path}: the sheets {' and '.join(complete[:2])} both hold such a table. "
+            f"{path}: the sheets {' and '.join(alike[:2])} both hold such a table. "
             "Put it all on one sheet, or save the one you mean as its own file."
         )
     return _from_records(iter(sheets[best][found[best][1] :]), str(path), "row")
@@ -309,7 +319,7 @@ def write_table(frames: pd.DataFrame | Iterable[pd.DataFrame], path: str | Path 
 
 
 def _write_text(parts: Iterator[pd.DataFrame], file: Any, delimiter: str) -> None:
-    """Ten times as fast as `to_csv` on merged data, where each value comes up for every reader."""
+    """Formats each distinct value once, unlike `to_csv`: merged data repeats it for each reader."""
     special = re.compile(f'["\r\n{delimiter}]')
 
     def cell(value: Any) -> str:

@@ -15,7 +15,8 @@ WIDE = r"(?i)rt[._ ]?(\d+)"
 
 def read_tidy(source: Source, columns: Mapping[str, str], wide: str | None = None) -> pd.DataFrame:
     """`columns` maps our names to the table's. `wide` matches a wide table's time columns."""
-    table = read_table(source, ["item"] if "item" in columns else (), rename=columns)
+    required = ["item"] if "item" in columns else []
+    table = read_table(source, required, rename=columns, expected=["item" if wide else "rt"])
     if wide or "rt" not in table and any(re.fullmatch(WIDE, name) for name in table.columns):
         table = _lengthened(table, wide or WIDE)
     if "rt" not in table:
