@@ -106,6 +106,8 @@ def test_the_report_works_offline_in_a_browser_and_runs_no_users_markup(results)
         ("[cleaning]\nsd = -1", "cleaning.sd"),
         ("format = 2", "Upgrade"),
         ("title = ", "not valid TOML"),
+        ("seed = 1\ntitle =\u00a0'a'", "line 2.*no-break space"),
+        ("title = “a”", "left double quotation mark"),
         ("[data]\nreading_times = 'gone.csv'", "no file .*gone.csv.*--data"),
     ],
 )

@@ -1,6 +1,8 @@
 """The study file."""
 
+import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -139,11 +141,21 @@ class Study:
         )
 
 
+def _toml_hint(text: str, error: str) -> str:
+    """Slips that the eye misses: pasted curly quotes and no-break spaces, and Windows paths."""
+    if place := re.search(r"line (\d+), column (\d+)", error):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not found.isascii():
+            return f" Retype the {unicodedata.name(found, 'character').lower()} there."
+    return " Write a path with / in place of \\." * ("\\" in error or "hex" in error)
+
+
 def read_study(path: Path) -> StudyFile:
+    text = read_text(path)
     try:
-        raw = tomllib.loads(read_text(path))
+        raw = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        hint = " Write a path with / in place of \\." * ("\\" in str(error) or "hex" in str(error))
+        hint = _toml_hint(text, str(error))
         raise InputError(f"{path}: not valid TOML. {error}.{hint}") from None
     if isinstance(version := raw.get("format"), int) and version > STUDY_FORMAT:
         raise InputError(f"{path} has study format {version}. Upgrade gardenpath to run it.")
