@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gardenpath as gp
-from gardenpath.syntax import chart
-from gardenpath.syntax.parser import Sentence, load_parser, parse
+from gardenpath.syntax.parser import WINDOW, Sentence, load_parser, parse
 
 TAGS = {"X": {"a": 0.7, "b": 0.3}, "Y": {"a": 0.2, "b": 0.8}}
 
@@ -92,27 +91,10 @@ def test_a_long_improbable_prefix_does_not_underflow(write):
 
 
 def test_posteriors_sum_to_one_all_through_a_long_sentence():
-    words = tuple(
-        [
-            "the",
-            "guide",
-            "said",
-            "the",
-            "map",
-            "showed",
-            "a",
-            "path",
-            "that",
-            "led",
-            "past",
-            "the",
-            "mill",
-            "and",
-        ]
-        * 4
-    )
+    clause = "the guide said the map showed a path that led past the mill and"
+    words = tuple(clause.split() * 4)
     parses = parse(load_parser(), [Sentence(words, "")], interpret=True)
-    reach = np.add.outer(np.arange(len(words)), np.arange(chart.LANES)) < len(words)
+    reach = np.add.outer(np.arange(len(words)), np.arange(WINDOW)) < len(words)
     assert parses.posteriors.sum(axis=2)[reach] == pytest.approx(1)
 
 

@@ -1,69 +1,47 @@
-"""The exact incremental prefix parser (Stolcke 1995), and the backward pass over its chart.
+"""The exact incremental prefix parser (Stolcke 1995).
 
 The forward pass takes cubic time in the sentence's length. It looks one word ahead, only to skip
 items that the word would kill, so no value depends on a later word. Each word's emissions are
 divided by its conditional probability, which keeps every prefix probability at 1.
 
-Every sum is recorded as edges of a forest. Walking them backwards gives the posterior of each
-earlier word's tags after each later word, for `LANES` prefixes at once.
+Every sum can be recorded in a forest, for the backward pass.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from gardenpath.syntax.backward import LANES, add_posteriors, empty_shares
+from gardenpath.syntax.forest import EDGE, EDGES, NODE, NODES, RECORD, Forest, kernel, step
 from gardenpath.syntax.grammar import Grammar, Tables
 
-LANES = 16
 MANY_EDGES = 1 << 20
-# In `next`, a constituent keeps ~symbol, an item the next item in its state, and a waiting sum
-# the state that it leads to.
-NODE = np.dtype([("value", "f8"), ("start", "i4"), ("next", "i4")])
-EDGE = np.dtype([("head", "i4"), ("left", "i4"), ("right", "i4"), ("value", "f8")])
-NODES, EDGES, RECORD = range(3)
-
-# No kernel allocates, and without reference counts the small helpers cost nothing to call.
-_OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
-kernel = njit(nogil=True, **_OPTIONS)
-step = njit(forceinline=True, **_OPTIONS)
 
 
 class Emissions(NamedTuple):
     """P(word | tag), sparse by word."""
 
     index_of: NDArray[np.int64]
-    tags: NDArray[np.int32]
+    tags: NDArray[np.uint32]
     probabilities: NDArray[np.float64]
 
 
 class Sums(NamedTuple):
     """Sparse sums, one set a row: the node of each key, and after their count the keys in use."""
 
-    node: NDArray[np.int32]
-    keys: NDArray[np.int32]
-
-
-class Forest(NamedTuple):
-    """Node 0 is "none". Column k holds what ends after k words."""
-
-    nodes: NDArray[np.void]
-    edges: NDArray[np.void]
-    used: NDArray[np.int64]
-    column: NDArray[np.int64]  # [k]: the column's first node and first edge
-    predicted: NDArray[np.int32]  # [k, symbol]: node of the forward probability
-    scanned: NDArray[np.int32]  # [k, tag]: node of word k with this tag
-    complete: NDArray[np.int32]  # [symbol]: scratch for one span
+    node: NDArray[np.uint32]
+    keys: NDArray[np.uint32]
 
 
 class Agenda(NamedTuple):
-    waiting: NDArray[np.int32]  # [k, symbol]: the run of nodes that want it at k
+    waiting: NDArray[np.uint32]  # [k, symbol]: the run of nodes that want it at k
     items: Sums  # by start, then state
     sums: Sums  # rows named below
-    ending: NDArray[np.int32]  # [state]: list of this column's items
+    ending: NDArray[np.uint32]  # [state]: list of this column's items
     viable: NDArray[np.bool_]  # [symbol]: can begin with the next word
     continues: NDArray[np.bool_]  # [state]: can take the next word
 
@@ -108,7 +86,7 @@ def _sum(f: Forest, sums: Sums, row: int, key: int, start: int) -> int:
 
 
 @njit(inline="always")
-def _keys(sums: Sums, row: int) -> NDArray[np.int32]:
+def _keys(sums: Sums, row: int) -> NDArray[np.uint32]:
     return sums.keys[row, 1 : sums.keys[row, 0] + 1]
 
 
@@ -120,7 +98,7 @@ def _clear(sums: Sums, row: int) -> None:
 
 
 @step
-def _look_ahead(g: Tables, a: Agenda, tags: NDArray[np.int32]) -> None:
+def _look_ahead(g: Tables, a: Agenda, tags: NDArray[np.uint32]) -> None:
     a.viable[:] = False
     a.continues[:] = False
     for tag in tags:
@@ -299,66 +277,6 @@ def _forward(
 
 
 @kernel
-def _backward(
-    f: Forest,
-    classes: NDArray[np.int64],
-    first: int,
-    share: NDArray[np.float64],
-    live: NDArray[np.bool_],
-    out: NDArray[np.float64],
-) -> None:
-    """Add to out[k, d, c] the posterior that word k has a tag of class c, d words later.
-
-    One lane for each prefix that ends at word `first` or after. Rows of `share` are the nodes
-    from the earliest word in reach, and row 0 takes whatever falls before it.
-    """
-    last, window = min(first + LANES, len(out)), out.shape[1]
-    earliest = max(first - window + 1, 0)
-    base = f.column[earliest + 1, 0] - 1
-    for k in range(first, last):
-        for tag in range(f.scanned.shape[1]):
-            word = f.scanned[k, tag]
-            if word:
-                above = f.predicted[k, tag]
-                posterior = f.nodes[word]["value"] * f.nodes[above]["value"]
-                out[k, 0, classes[tag]] += posterior
-                _touch(share, live, max(above - base, 0))
-                share[max(above - base, 0), k - first] = posterior
-    for e in range(f.column[last, 1] - 1, f.column[earliest + 1, 1] - 1, -1):
-        edge = f.edges[e]
-        head = edge["head"] - base
-        if live[head] and edge["value"] > 0:
-            part = edge["value"] / f.nodes[edge["head"]]["value"]
-            _pass_down(share, live, head, edge["left"] - base, part)
-            _pass_down(share, live, head, edge["right"] - base, part)
-    for k in range(earliest, last - 1):
-        for tag in range(f.scanned.shape[1]):
-            word = f.scanned[k, tag] - base
-            if word > 0 and live[word]:
-                for t in range(max(first, k + 1), min(last, k + window)):
-                    out[k, t - k, classes[tag]] += share[word, t - first]
-
-
-@step
-def _touch(share: NDArray[np.float64], live: NDArray[np.bool_], node: int) -> None:
-    if not live[node]:
-        live[node] = True
-        for lane in range(LANES):
-            share[node, lane] = 0.0
-
-
-@step
-def _pass_down(
-    share: NDArray[np.float64], live: NDArray[np.bool_], head: int, child: int, part: float
-) -> None:
-    if child > 0:
-        _touch(share, live, child)
-        source, target = share[head], share[child]
-        for lane in range(len(target)):  # with a constant bound LLVM unrolls, and uses no vectors
-            target[lane] += part * source[lane]
-
-
-@kernel
 def _forget_edges(f: Forest, count: int) -> None:
     """Reuse the room of edges that no later pass reaches, once they take up much of it."""
     if count > MANY_EDGES:
@@ -382,13 +300,13 @@ class Chart:
         columns, states = self.longest + 2, len(self.grammar.tables.states)
         symbols = len(self.grammar.symbols)
 
-        def zeros(*shape: int) -> NDArray[np.int32]:
-            return np.zeros(shape, np.int32)
+        def zeros(*shape: int) -> NDArray[np.uint32]:
+            return np.zeros(shape, np.uint32)
 
         self.forest = Forest(
             np.zeros(self.capacity, NODE),
             np.empty(self.capacity * 4, EDGE),
-            np.zeros(3, np.int64),
+            np.zeros(3, np.uint32),
             np.zeros((columns, 2), np.int64),
             zeros(columns, symbols),
             zeros(columns, len(self.grammar.tags)),
@@ -403,7 +321,7 @@ class Chart:
             np.zeros(symbols, np.bool_),
             np.zeros(states, np.bool_),
         )
-        self._share = np.empty((0, LANES))
+        self._share = empty_shares(0)
 
     def _run(self, work: Callable[[], int], length: int, record: bool) -> int:
         if length > self.longest:
@@ -444,18 +362,19 @@ class Chart:
         def work() -> int:
             forest, column = self.forest, self.forest.column
             posteriors[:] = 0
-            for first in range(0, len(words), LANES):
-                earliest, last = max(first - window + 1, 0), min(first + LANES, len(words))
+            # The short block comes first, where columns are cheap to pass over twice.
+            for last in reversed(range(len(words), 0, -LANES)):
+                first = max(last - LANES, 0)
+                earliest = max(first - window + 1, 0)
                 if first > window:
                     _forget_edges(forest, column[earliest + 1, 1])
                 if (read := self._forward(words, out, first, last)) < last:
                     return read
                 nodes = column[last, 0] - column[earliest + 1, 0] + 1
                 if nodes > len(self._share):
-                    self._share = np.empty((2 * nodes, LANES))
-                _backward(
-                    forest, classes, first, self._share, np.zeros(nodes, np.bool_), posteriors
-                )
+                    self._share = empty_shares(2 * nodes)
+                live = np.zeros(nodes, np.bool_)
+                add_posteriors(forest, classes, first, last, self._share, live, posteriors)
             return len(words)
 
         return out[: self._run(work, len(words), record=True)]

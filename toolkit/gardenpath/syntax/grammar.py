@@ -16,8 +16,8 @@ from gardenpath.errors import InputError
 START = "start"
 STOP = "end"
 
-ARC = np.dtype([("source", "i4"), ("target", "i4"), ("weight", "f8")])
-STATE = np.dtype([("owner", "i4"), ("stop", "f8")], align=True)
+ARC = np.dtype([("source", "u4"), ("target", "u4"), ("weight", "f8")])
+STATE = np.dtype([("owner", "u4"), ("stop", "f8")], align=True)
 
 
 class Arc(NamedTuple):

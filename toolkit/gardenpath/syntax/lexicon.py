@@ -55,7 +55,7 @@ class Lexicon:
 
 def lexicon_of(words: list[str], matrix: sparse.csr_array, open: bool) -> Lexicon:
     """From a matrix of P(word | tag), words by tags."""
-    arrays = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data
+    arrays = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data
     return Lexicon(dict(zip(words, range(len(words)), strict=True)), Emissions(*arrays), open)
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from numba import njit
 
-from gardenpath.syntax.chart import EDGES, NODES, Chart
+from gardenpath.syntax.chart import Chart
+from gardenpath.syntax.forest import EDGES, NODES
 from gardenpath.syntax.parser import Parser, load_parser
 from gardenpath.syntax.tags import ANY_WORD
 from gardenpath.training.treebank import PUNCTUATION, Node

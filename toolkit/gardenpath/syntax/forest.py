@@ -1,0 +1,33 @@
+"""The record of a parse: every sum as a node, and every term of it as an edge.
+
+Indices are unsigned, which spares each access numba's test for a negative one.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+# In `next`, a constituent keeps ~symbol, an item the next item in its state, and a waiting sum
+# the state that it leads to.
+NODE = np.dtype([("value", "f8"), ("start", "u4"), ("next", "i4")])
+EDGE = np.dtype([("head", "u4"), ("left", "u4"), ("right", "u4"), ("value", "f8")])
+NODES, EDGES, RECORD = range(3)
+
+# No kernel allocates, and without reference counts the small helpers cost nothing to call.
+_OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
+kernel = njit(nogil=True, **_OPTIONS)
+step = njit(forceinline=True, **_OPTIONS)
+
+
+class Forest(NamedTuple):
+    """Node 0 is "none". Column k holds what ends after k words."""
+
+    nodes: NDArray[np.void]
+    edges: NDArray[np.void]
+    used: NDArray[np.uint32]
+    column: NDArray[np.int64]  # [k]: the column's first node and first edge
+    predicted: NDArray[np.uint32]  # [k, symbol]: node of the forward probability
+    scanned: NDArray[np.uint32]  # [k, tag]: node of word k with this tag
+    complete: NDArray[np.uint32]  # [symbol]: scratch for one span
