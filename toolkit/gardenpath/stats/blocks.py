@@ -85,6 +85,10 @@ class Layout:
 
     def scale(self, roots: list[Floats], matrix: Floats, transpose: bool = False) -> Floats:
         """Λ or Λ' of the later factors times a matrix; further rows pass through."""
+        if {len(root) for root in roots[1:]} == {1}:
+            # Intercepts alone make Λ diagonal, and one pass does.
+            counts = [*self.levels[1:], len(matrix) - self.random]
+            return (matrix.T * np.repeat([*(root[0, 0] for root in roots[1:]), 1.0], counts)).T
         out = matrix.copy()
         for root, start, end in zip(roots[1:], self.starts, self.starts[1:], strict=False):
             part = matrix[start:end].reshape((end - start) // len(root), len(root), -1)
@@ -153,8 +157,8 @@ class Factorisation:
         else:
             kernels.downdate(s := products.s.copy(), c, layout.index, layout.columns)
         # scale what is left, add the penalty, and factor it
-        self.scaled = layout.scale(roots, _symmetric(s), transpose=True)
-        system = layout.scale(roots, self.scaled.T, transpose=True)
+        self.scaled = layout.scale(roots, kernels.mirror(s), transpose=True)
+        system = _by_rows(layout.scale(roots, self.scaled.T, transpose=True))
         system.flat[: layout.random * (layout.width + 1) : layout.width + 1] += 1
         self.lower, failed = lapack.dpotrf(system.T, lower=1, clean=1, overwrite_a=1)
         if failed:
@@ -166,10 +170,10 @@ class Factorisation:
 
     def inverse(self, size: int) -> Floats:
         """The inverse of the leading block, padded with zeros."""
-        inverse = np.zeros_like(self.scaled)
+        inverse = np.zeros_like(self.lower)
         if size:
             inverse[:size, :size] = lapack.dpotri(self.lower[:size, :size], lower=1)[0]
-        return _symmetric(inverse)
+        return _by_rows(kernels.mirror(inverse))
 
     def first_effects(self, right: Floats, rest: Floats) -> Floats:
         """The first factor's effects M(right − B·rest), given those of the other columns."""
@@ -194,7 +198,7 @@ class Factorisation:
         """The gradient in θ of any function whose derivative in the dense system is `inverse`."""
         layout, products = self.layout, self.products
         half = layout.scale(self.roots, inverse)
-        w = layout.scale(self.roots, half.T)
+        w = _by_rows(layout.scale(self.roots, half.T))
         if layout.dense:
             bw = (w @ products.full_b).reshape(layout.width, layout.levels[0], -1)
             bw = bw[layout.columns, layout.owner]
@@ -216,5 +220,6 @@ class Derivative:
     q: Floats
 
 
-def _symmetric(lower: Floats) -> Floats:
-    return np.where(np.tri(len(lower), dtype=bool), lower, lower.T)
+def _by_rows(symmetric: Floats) -> Floats:
+    """The same matrix in row order, with no copy."""
+    return symmetric.T if symmetric.flags.f_contiguous else symmetric

@@ -109,11 +109,21 @@ def downdate(s: Floats, c: Floats, index: Ints, columns: Ints) -> None:
     """Subtract C'C from the lower triangle of `s`."""
     for at in range(len(index) - 1):
         for p in range(index[at], index[at + 1]):
-            row = s[columns[p]]
+            row, met, values = s[columns[p]], columns[index[at] : p + 1], c[index[at] :]
             for i in range(c.shape[1]):
                 value = c[p, i]
-                for q in range(index[at], p + 1):
-                    row[columns[q]] -= value * c[q, i]
+                for q in range(len(met)):
+                    row[np.uint64(met[q])] -= value * values[q, i]
+
+
+@kernel
+def mirror(s: Floats) -> Floats:
+    """Copy the lower triangle over the upper, in strips that stay in the cache."""
+    for strip in range(0, len(s), 16):
+        for j in range(min(strip + 16, len(s))):
+            for i in range(max(strip, j), min(strip + 16, len(s))):
+                s[j, i] = s[i, j]
+    return s
 
 
 @kernel
@@ -121,12 +131,13 @@ def times(b: Floats, w: Floats, index: Ints, columns: Ints) -> Floats:
     """BW, at the pairs only."""
     out = np.empty_like(b)
     for at in range(len(index) - 1):
+        met, values = columns[index[at] : index[at + 1]], b[index[at] :]
         for p in range(index[at], index[at + 1]):
             row = w[columns[p]]
             for i in range(b.shape[1]):
                 value = 0.0
-                for q in range(index[at], index[at + 1]):
-                    value += row[columns[q]] * b[q, i]
+                for q in range(len(met)):
+                    value += row[np.uint64(met[q])] * values[q, i]
                 out[p, i] = value
     return out
 
