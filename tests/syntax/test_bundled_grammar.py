@@ -33,7 +33,7 @@ def test_the_next_tag_or_the_end_is_certain():
     # One more word, which every tag emits with probability 1.
     emissions = type(parser.lexicon.emissions)(
         np.append(index, index[-1] + n),
-        np.append(tags, np.arange(n, dtype=np.int32)),
+        np.append(tags, np.arange(n, dtype=tags.dtype)),
         np.append(p, np.ones(n)),
     )
     chart = Chart(parser.grammar, emissions)

@@ -148,7 +148,7 @@ def by_reader(
     """Rows without their empty cells, and the reader's code as a label. A platform's identifiers
     tell readers apart but do not name them."""
     last: list[Any] = []
-    index = 0.0
+    code, index = "", 0.0
     for line, cells in rows:
         row = {
             name: value
@@ -161,12 +161,6 @@ def by_reader(
         if not out.readers or any(who) and who != last or index < earlier:
             out.reader()
             last = who
-        code = next(
-            (
-                str(name).removesuffix(".0")
-                for name in last[: len(READER_CODES)]
-                if name is not None
-            ),
-            None,
-        )
+            codes = [lower[name] for name in READER_CODES if name in lower]
+            code = str(codes[0]).removesuffix(".0") if codes else ""
         yield line, row, {"subject": code} if code else {}

@@ -104,7 +104,8 @@ def posteriors(explained: pd.DataFrame, ax: Axes | None = None, pivot: int | Non
     ]
     for form in forms:
         heirs = wide.loc[wide[form].isna(), wide.columns.str.startswith(f"{form}, ")]
-        wide[heirs.iloc[0].idxmax()] = wide[heirs.iloc[0].idxmax()].fillna(wide[form])
+        heir = heirs.iloc[0].idxmax()
+        wide[heir] = wide[heir].fillna(wide[form])
     for name, style in _styles(
         wide.drop(columns=forms).max().sort_values(ascending=False).index[: len(COLOURS)].tolist()
     ):

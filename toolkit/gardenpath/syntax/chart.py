@@ -348,10 +348,9 @@ class Chart:
         The result stops short at a word that no analysis allows. With `whole`, the sentence is
         also completed, and its forest is kept.
         """
-        out = np.empty((len(words), 2))
-        return out[
-            : self._run(lambda: self._forward(words, out, 0, len(words) + whole), len(words), whole)
-        ]
+        out, last = np.empty((len(words), 2)), len(words) + whole
+        read = self._run(lambda: self._forward(words, out, 0, last), len(words), record=whole)
+        return out[:read]
 
     def interpret(
         self, words: NDArray[np.int64], classes: NDArray[np.int64], posteriors: NDArray[np.float64]

@@ -206,16 +206,12 @@ def _frame_table(verbs: pd.DataFrame) -> pd.DataFrame:
     rates = active.div(active.sum(axis=1) + 1, axis=0)
     prior = odds * ((rates * licensed).sum() / licensed.sum(axis=0)).to_numpy()
     transitive = np.isin(list(FRAMES), PASSIVE_FRAMES)
-    well_known = (active.sum(axis=1) >= WELL_KNOWN).to_numpy()
+    well_known = (active.sum(axis=1) >= WELL_KNOWN).to_numpy()[:, None]
     tables = {"active": _smoothed(active, prior, licensed, well_known)}
     # Passives are few, so the verb's active frames are the prior for them.
     shift = transitive * passive.sum().to_numpy() / active.sum().to_numpy()
-    tables["passive"] = (
-        _smoothed(
-            passive, tables["active"].to_numpy() * shift, licensed, np.zeros(len(lemmas), bool), 4
-        )
-        * transitive
-    )
+    prior = tables["active"].to_numpy() * shift
+    tables["passive"] = _smoothed(passive, prior, licensed, well_known=False, weight=4) * transitive
     for (voice, table), counts in zip(tables.items(), (active, passive), strict=True):
         table.loc["*"] = table.mean()
         table[(table < RAREST_FRAME) & ~table.columns.isin(BASIC_FRAMES)] = 0
@@ -227,14 +223,14 @@ def _smoothed(
     counts: pd.DataFrame,
     prior: np.ndarray,
     licensed: np.ndarray,
-    well_known: np.ndarray,
+    well_known: np.ndarray | bool,
     weight: float = 1,
 ) -> pd.DataFrame:
     rate = np.where(counts.columns.isin(BASIC_FRAMES), BASIC_NOISE, PARSER_NOISE)
     noise = (1 + rate * counts.sum(axis=1).to_numpy()[:, None]) * ~licensed
     # A frame that VerbNet does not list and that stays within the noise, in a verb seen often.
     ruled_out = (counts <= noise) & ~licensed & ~counts.columns.isin(BASIC_FRAMES)
-    ruled_out &= well_known[:, None]
+    ruled_out &= well_known
     counts = (counts - noise).clip(lower=0.05 * counts)
     counts += PRIOR_WEIGHT * weight * prior / prior.sum(axis=1, keepdims=True)
     counts = counts.mask(ruled_out, 0)
