@@ -6,7 +6,7 @@ import pytest
 
 import gardenpath as gp
 from gardenpath.predictors import predict
-from gardenpath.predictors.stimuli import read_stimuli
+from gardenpath.stimuli import read_stimuli
 
 distributed = pytest.importorskip("dask.distributed")
 

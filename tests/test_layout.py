@@ -6,6 +6,8 @@ LAYERS = [
     "settings",
     "tables",
     "parallel",
+    "english",
+    "stimuli",
     "syntax",
     "semantics",
     "nets",

@@ -5,7 +5,7 @@ import pandas as pd
 
 import gardenpath as gp
 from benchmarks.timing import Row, seconds
-from gardenpath.syntax.tokens import tokenize
+from gardenpath.english.tokens import tokenize
 
 
 def roark(options, sentences, scratch):

@@ -8,10 +8,10 @@ import pandas as pd
 
 from gardenpath.predictors import check as checking
 from gardenpath.predictors.predict import Names, make_job, predict_batches
-from gardenpath.predictors.stimuli import Stimuli
 from gardenpath.reading.merge import merge_times
 from gardenpath.reading.raw import Raw, read_times
 from gardenpath.reading.sentences import as_stimuli, sentences_in
+from gardenpath.stimuli import Stimuli
 from gardenpath.tables import plain
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gardenpath.english.tags import UNPARSED
 from gardenpath.errors import InputError
 from gardenpath.predictors import lexical, linking
 from gardenpath.predictors.language_model import lm_surprisal
@@ -15,12 +16,12 @@ from gardenpath.predictors.measures import ACROSS, MEASURES
 from gardenpath.predictors.options import Options
 from gardenpath.predictors.own_sources import Context, OwnSource, ask
 from gardenpath.predictors.reanalysis import RETRACTIONS, retraction
-from gardenpath.predictors.stimuli import places, word_table
 from gardenpath.predictors.support import Contests, Floats, Support, focus, weigh
 from gardenpath.predictors.surprisal import SURPRISALS, bigram_surprisal
 from gardenpath.predictors.valence import Valence, valence
 from gardenpath.semantics.norms import Norms
 from gardenpath.semantics.plausibility import SOURCES
+from gardenpath.stimuli import places, word_table
 from gardenpath.syntax.interpretations import Interpretations, interpret
 from gardenpath.syntax.parser import Parser, Parses, Sentence, load_parser, parse
 
@@ -33,6 +34,7 @@ DEFAULT = (
     "preferred",
     "p_preferred",
     "valence_source",
+    "no_analysis",
 )
 COLUMNS = (*BASELINE, *DEFAULT, "lm_surprisal")
 _OVER_REGION = {name: rule for name, (_, rule) in MEASURES.items()} | {
@@ -40,6 +42,7 @@ _OVER_REGION = {name: rule for name, (_, rule) in MEASURES.items()} | {
     "log_frequency": "mean",
     "preferred": "last",
     "valence_source": "last",
+    "no_analysis": "max",
 }
 DECIMALS = 9  # beyond these, the size of a batch would show in the last digits
 
@@ -175,6 +178,10 @@ class Batch:
                 return list(
                     map(self.label, self.support.row.tolist(), self.support.preferred.tolist())
                 )
+            case "no_analysis":
+                lost = np.array([r == UNPARSED for r in self.parser.readings])
+                share = self.parses.posteriors[:, 0] @ lost[self.parser.class_reading]
+                return (self.parses.by_word(share > 0.5) > 0).astype(np.int64)
             case "valence_source":
                 return np.array(SOURCES)[self.valence.source[self.support.row]]
         return self._measure(name, self.support)

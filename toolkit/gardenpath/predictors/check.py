@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gardenpath.english.tags import UNPARSED
 from gardenpath.errors import InputError, choose, some
 from gardenpath.predictors.batch import Batch
 from gardenpath.predictors.predict import batches, make_job
-from gardenpath.predictors.stimuli import with_stimulus_columns
 from gardenpath.semantics.plausibility import BACK_OFF, SOURCES
 from gardenpath.semantics.words import verb_lemma
+from gardenpath.stimuli import with_stimulus_columns
 from gardenpath.syntax.lexicon import bundled_tables
-from gardenpath.syntax.tags import UNPARSED
 
 CONTROL = r"(?i)^un|[_\W]un|uamb|control|comma|^that"
 CRITICAL = r"(?i)^(?:crit|disamb)"

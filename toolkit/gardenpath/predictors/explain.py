@@ -9,8 +9,8 @@ from gardenpath.errors import InputError
 from gardenpath.predictors.batch import Batch
 from gardenpath.predictors.conflict import choices
 from gardenpath.predictors.predict import make_job
-from gardenpath.predictors.stimuli import read_stimuli
 from gardenpath.predictors.support import shares
+from gardenpath.stimuli import read_stimuli
 
 SHOWN = 0.01
 BY_WORD = ("surprisal", "delta", "kl", "flip", "conflict", "valence_source")

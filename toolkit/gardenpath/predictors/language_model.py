@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from gardenpath.english.tokens import plain_form
 from gardenpath.errors import InputError
 from gardenpath.predictors.support import Floats
 from gardenpath.syntax.parser import Sentence
-from gardenpath.syntax.tokens import plain_form
 
 SPACE_MARKS = ("\u0120", "\u2581", "\u010a")  # how tokenizers write a leading space or newline
 

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from gardenpath.syntax.tokens import plain_form
+from gardenpath.english.tokens import plain_form
 
 RAREST = 1.0
 

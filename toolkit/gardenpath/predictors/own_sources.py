@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gardenpath.english.tags import Reading
+from gardenpath.english.tokens import bare
 from gardenpath.errors import InputError
 from gardenpath.semantics.norms import words
-from gardenpath.syntax.tags import Reading
-from gardenpath.syntax.tokens import bare
 from gardenpath.tables import Source, label_key, numbers, read_table, refuse
 
 

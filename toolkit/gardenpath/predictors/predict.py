@@ -14,8 +14,8 @@ from gardenpath.predictors.batch import BASELINE, COLUMNS, DEFAULT, Batch, Job
 from gardenpath.predictors.cache import cached_predictors, job_key
 from gardenpath.predictors.options import PRESETS, SOURCES, make_options
 from gardenpath.predictors.own_sources import as_function
-from gardenpath.predictors.stimuli import with_stimulus_columns
 from gardenpath.semantics.norms import read_norms
+from gardenpath.stimuli import with_stimulus_columns
 
 BATCH_CHARACTERS = 12_000  # about 2,000 words
 Names = str | Sequence[str] | None

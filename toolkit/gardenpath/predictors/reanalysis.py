@@ -11,8 +11,8 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from gardenpath.english.tags import UNPARSED, Reading
 from gardenpath.predictors.support import Contests, Floats, Ints
-from gardenpath.syntax.tags import UNPARSED, Reading
 
 FELT = 0.05  # a shift of this size counts in full
 UNTHOUGHT = 0.003  # posteriors below this are alike to a reader

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from gardenpath.english.tags import Reading
 from gardenpath.nets.valence import valence_support
 from gardenpath.predictors.support import Floats, Ints
 from gardenpath.semantics.arguments import BY, FIRST, MODIFIED, SECOND, SUBJECT, argument_heads
@@ -13,7 +14,6 @@ from gardenpath.semantics.plausibility import NORM, bundled_plausibility
 from gardenpath.semantics.words import verb_lemma
 from gardenpath.syntax.interpretations import Interpretations
 from gardenpath.syntax.parser import Parser, Parses
-from gardenpath.syntax.tags import Reading
 
 # A noun that an interpretation leaves for a later verb counts as the middle of the scale, so that
 # taking it as an argument pays only if it is plausible (PKC, Fig. 5).

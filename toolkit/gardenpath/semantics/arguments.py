@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from gardenpath.syntax.tags import Kind
+from gardenpath.english.tags import Kind
 
 Ints = NDArray[np.int64]
 SUBJECT, MODIFIED, FIRST, SECOND, BY = range(5)

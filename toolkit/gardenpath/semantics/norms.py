@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from gardenpath.english.tags import FRAMES, PASSIVE, PASSIVE_FRAMES
 from gardenpath.errors import InputError, suggestion
 from gardenpath.semantics.words import noun_lemma, verb_lemma
 from gardenpath.syntax.lexicon import VerbNorm, bundled_tables
-from gardenpath.syntax.tags import FRAMES, PASSIVE, PASSIVE_FRAMES
 from gardenpath.tables import Source, numbers, origin, read_table, refuse
 
 ROLES = ("agent", "patient", "recipient")

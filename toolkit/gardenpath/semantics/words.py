@@ -2,8 +2,8 @@
 
 from functools import cache, lru_cache
 
+from gardenpath.english.tokens import bare
 from gardenpath.files import NORMS
-from gardenpath.syntax.tokens import bare
 from gardenpath.tables import read_model_table
 
 

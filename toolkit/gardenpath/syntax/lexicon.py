@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from gardenpath.english.tags import ANY_WORD, FRAMES, PASSIVE, PASSIVE_FRAMES
 from gardenpath.files import NORMS
 from gardenpath.syntax.chart import Emissions
-from gardenpath.syntax.tags import ANY_WORD, FRAMES, PASSIVE, PASSIVE_FRAMES
 from gardenpath.tables import read_model_table
 
 UNSEEN_WORDS = 10_000  # each class of unknown words stands for this many, all equally likely

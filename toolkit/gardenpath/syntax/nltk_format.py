@@ -10,11 +10,11 @@ from pathlib import Path
 from nltk.grammar import Nonterminal, ProbabilisticProduction, read_grammar, standard_nonterm_parser
 from scipy import sparse
 
+from gardenpath.english.tags import PASSIVE, Kind, Reading, kind
 from gardenpath.errors import InputError
 from gardenpath.files import read_text
 from gardenpath.syntax.grammar import START, Arc, Grammar, compile_grammar
 from gardenpath.syntax.lexicon import Lexicon, lexicon_of
-from gardenpath.syntax.tags import PASSIVE, Kind, Reading, kind
 
 MOST_SYMBOLS = 4000
 ROUNDING = 0.01  # as NLTK allows

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gardenpath.english.tags import Kind, Reading, kind, reading
+from gardenpath.english.tokens import plain_form, tokenize
 from gardenpath.errors import InputError
 from gardenpath.files import NORMS, model_digest, read_manifest
 from gardenpath.syntax.chart import Chart
 from gardenpath.syntax.grammar import Arc, Grammar, compile_grammar
 from gardenpath.syntax.lexicon import Lexicon, VerbNorm, load_lexicon
-from gardenpath.syntax.tags import Kind, Reading, kind, reading
-from gardenpath.syntax.tokens import plain_form, tokenize
 from gardenpath.tables import read_model_table
 
 WINDOW = 16  # a word's reading stays open to revision for this many tokens

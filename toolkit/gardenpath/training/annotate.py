@@ -7,7 +7,7 @@ Traces are not used, since not every treebank has them.
 
 from itertools import pairwise
 
-from gardenpath.syntax.tags import PASSIVE, frame_of, inflection, subordinator_tag, word_tag
+from gardenpath.english.tags import PASSIVE, frame_of, inflection, subordinator_tag, word_tag
 from gardenpath.training.noun_phrases import label_noun_phrase
 from gardenpath.training.treebank import PUNCTUATION, Node
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from gardenpath.english.tokens import tokenize
 from gardenpath.files import atomic
 from gardenpath.syntax.bigram import BOUNDARY, UNKNOWN
-from gardenpath.syntax.tokens import tokenize
 
 DISCOUNT = 0.75
 RAREST = 3

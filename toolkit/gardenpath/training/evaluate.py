@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from numba import njit
 
+from gardenpath.english.tags import ANY_WORD
 from gardenpath.syntax.chart import Chart
 from gardenpath.syntax.forest import EDGES, NODES
 from gardenpath.syntax.parser import Parser, load_parser
-from gardenpath.syntax.tags import ANY_WORD
 from gardenpath.training.treebank import PUNCTUATION, Node
 
 LONGEST = 40

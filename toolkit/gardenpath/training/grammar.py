@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from gardenpath.english.tags import frame_in
 from gardenpath.files import NORMS
-from gardenpath.syntax.tags import frame_in
 from gardenpath.tables import read_model_table
 from gardenpath.training.annotate import annotate
 from gardenpath.training.rules import ROOT, estimate_rules

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gardenpath.syntax.lexicon import signature
-from gardenpath.syntax.tags import (
+from gardenpath.english.tags import (
     FORMS,
     FRAMES,
     PASSIVE,
@@ -17,7 +16,8 @@ from gardenpath.syntax.tags import (
     subordinator_tag,
     word_tag,
 )
-from gardenpath.syntax.tokens import plain_form
+from gardenpath.english.tokens import plain_form
+from gardenpath.syntax.lexicon import signature
 from gardenpath.training.store import save_table
 
 BASIC_FRAMES = ["intransitive", "prepositional", "object"]

@@ -1,6 +1,6 @@
 """Noun phrases as a base, up to the head noun, and the modifiers that follow it."""
 
-from gardenpath.syntax.tags import word_tag
+from gardenpath.english.tags import word_tag
 from gardenpath.training.treebank import Node
 
 NOUNS = ("NN", "NNS", "NNP", "NNPS", "FW")

@@ -9,8 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
+from gardenpath.english.tags import ANY_WORD, PASSIVE, frame_in
 from gardenpath.syntax.grammar import START, STOP, Arc
-from gardenpath.syntax.tags import ANY_WORD, PASSIVE, frame_in
 from gardenpath.training.noun_phrases import DETERMINERS
 from gardenpath.training.treebank import DISFLUENT, Node
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from nltk import Tree
 
+from gardenpath.english.tokens import plain_form
 from gardenpath.errors import InputError
 from gardenpath.files import read_text
-from gardenpath.syntax.tokens import plain_form
 
 SUFFIXES = {".ptb", ".mrg", ".tree", ".trees", ".gz"}
 SILENT = {"-NONE-", "``", "''", "CODE", "SU"}

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gardenpath.english.tags import PASSIVE
 from gardenpath.pipeline import predict
 from gardenpath.predictors.explain import explain
 from gardenpath.report import figures
@@ -17,7 +18,6 @@ from gardenpath.study.replication.comparison import beside
 from gardenpath.study.replication.study_one import CONDITIONS, SCALED, SETTINGS, STAGES
 from gardenpath.study.spec import Replication, Study
 from gardenpath.syntax.lexicon import bundled_tables
-from gardenpath.syntax.tags import PASSIVE
 from gardenpath.tables import read_table
 
 W_FLIPS = (1.2, 1.5, 2.0, 2.5, 3.0)

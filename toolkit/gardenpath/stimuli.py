@@ -1,0 +1,109 @@
+"""A table of sentences, checked and split into words and regions."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from gardenpath.english.tokens import plain_form
+from gardenpath.errors import InputError
+from gardenpath.files import read_text
+from gardenpath.tables import Source, kept_names, origin, read_table, refuse
+
+MOST_WORDS = 150
+LONGEST_WORD = 100
+Stimuli: TypeAlias = Source | Sequence[str]
+_BOUNDARY = re.compile(r"(?<!\S)/(?!\S)|\|")
+
+
+def read_stimuli(source: Stimuli) -> pd.DataFrame:
+    """With `item` and `condition` first, and `sentence` and `regions` as they were written."""
+    if isinstance(source, list | tuple):
+        source = pd.DataFrame({"sentence": source})
+    elif isinstance(source, str | Path) and Path(source).suffix.lower() == ".txt":
+        source = _lines(source)
+    table = read_table(source, ["sentence"])
+    table["sentence"] = text = table["sentence"].astype("str").fillna("")
+    refuse(table, text.str.len() > MOST_WORDS * LONGEST_WORD, "sentence", _TOO_LONG)
+    if "item" not in table:
+        table["item"] = np.arange(1, len(table) + 1)
+    for column in ("condition", "regions"):
+        table[column] = table.get(column, "")
+    refuse(table, table["item"].isna(), "item", "but every sentence needs one.")
+    for line, sentence, names in zip(table.index, text, table["regions"], strict=True):
+        if problem := _problem(sentence, names):
+            refuse(table.loc[[line]], [True], "sentence", problem)
+    return table[list(dict.fromkeys(["item", "condition", *table.columns]))]
+
+
+_TOO_LONG = f"which is over the limit of {MOST_WORDS} words. Give each sentence its own row."
+
+
+def _problem(sentence: str, names: Any) -> str:
+    parts = regions_of(sentence)
+    words = [word for part in parts for word in part]
+    if not words:
+        return "but every row needs one. Fill it in or remove the row."
+    if len(words) > MOST_WORDS:
+        return _TOO_LONG
+    if max(map(len, words)) > LONGEST_WORD:
+        return f"which has a word of over {LONGEST_WORD} characters."
+    if (given := len(_names(names))) and given != len(parts):
+        return f"which has {len(parts)} regions, but the column 'regions' names {given}."
+    return ""
+
+
+def _lines(path: str | Path) -> Source:
+    lines = {n: line for n, line in enumerate(read_text(path).split("\n"), 1) if line.strip()}
+    if not lines:
+        raise InputError(f"{path}: the file is empty.")
+    if "sentence" in re.split(r"\s*\t\s*", next(iter(lines.values())).strip().lower()):
+        return path  # a spreadsheet's "tab-delimited text"
+    table = pd.DataFrame({"sentence": lines})
+    table.attrs = {"source": str(path), "unit": "line"}
+    return table
+
+
+def regions_of(sentence: str) -> list[list[str]]:
+    parts = (
+        [word for word in part.split() if plain_form(word)] for part in _BOUNDARY.split(sentence)
+    )
+    return [part for part in parts if part]
+
+
+def _names(regions: Any) -> list[str]:
+    return [] if pd.isna(regions) else [" ".join(name) for name in regions_of(str(regions))]
+
+
+def word_table(stimuli: pd.DataFrame, named: bool) -> pd.DataFrame:
+    """One row a word. `sentence` and `unit` count the sentences and regions from 0.
+
+    If any stimulus has `named` regions, the others' numbers are text too.
+    """
+    rows, unit = [], 0
+    for number, (text, names) in enumerate(
+        zip(stimuli["sentence"], stimuli["regions"], strict=True)
+    ):
+        position, given = 0, _names(names)
+        for at, words in enumerate(regions_of(text), 1):
+            name = given[at - 1] if given else str(at) if named else at
+            rows += [(number, unit, position + i, word, name) for i, word in enumerate(words, 1)]
+            position, unit = position + len(words), unit + 1
+    return pd.DataFrame(rows, columns=["sentence", "unit", "position", "word", "region"])
+
+
+def with_stimulus_columns(table: pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:
+    """Swap `sentence` and `unit` for the item, the condition and the user's other columns."""
+    theirs = stimuli.drop(columns=["sentence", "regions"]).iloc[table["sentence"]]
+    ours = table.drop(columns=["sentence", "unit"]).reset_index(drop=True)
+    theirs = theirs.rename(columns=kept_names(theirs.columns, ours.columns)).reset_index(drop=True)
+    joined = pd.concat([theirs.iloc[:, :2], ours, theirs.iloc[:, 2:]], axis=1)
+    joined.attrs = {}
+    return joined
+
+
+def places(stimuli: pd.DataFrame) -> list[str]:
+    return [f"{origin(stimuli, row)} (item {item})" for row, item in stimuli["item"].items()]
