@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 _PLAIN = str.maketrans(
@@ -16,11 +17,16 @@ _PLAIN = str.maketrans(
 _TOKEN = re.compile(
     r"""(?:[A-Za-z]\.){2,} | (?:Mr|Mrs|Ms|Dr|Prof|St|Jr|Sr|Mt|Inc|Co|Corp|Ltd|vs|etc)\.
       | \b(?i:can(?=not\b)) | [^\W\d_]+?(?=(?i:n't)\b) | (?i:n't)\b
-      | (?<=\w)'(?i:s|re|ve|ll|d|m)\b
+      | (?:(?<=\w)|^)'(?i:s|re|ve|ll|d|m)\b
       | \d+(?:[.,:]\d+)+ | \w+(?:'(?!(?i:s|re|ve|ll|d|m)\b)\w+)*
       | \.{2,} | -{2,} | [?!]+ | \S""",
     re.VERBOSE,
 )
+_MINOR = frozenset(
+    """a an the and but or nor so yet as at by for from in into of off on onto out over past per
+    than to up upon via with n't""".split()  # noqa: SIM905
+)
+_CLOSING = re.compile(r"""(?i:n't|'(s|re|ve|ll|d|m))?[.,;:?!)\]%]*["']?""")
 
 
 @lru_cache(maxsize=1 << 17)
@@ -40,6 +46,28 @@ def tokenize(word: str) -> tuple[str, ...]:
     possessive = text.endswith("s'") and not text.startswith("'")
     kept = [_punctuation(t) for t in tokens if t not in ("'", '"', "*")] + ["'"] * possessive
     return ("--",) if kept == ["-"] else tuple(kept)
+
+
+def spaces_before(words: Sequence[str]) -> list[bool]:
+    """Whether running text has a space before each word. A mark shown on its own has none."""
+    spaces: list[bool] = []
+    open_quotes, joins_next = set[str](), True
+    for word in map(plain_form, words):
+        if word in ("'", '"'):
+            possessive = word == "'" and bool(spaces) and words[len(spaces) - 1].endswith("s")
+            closes = word in open_quotes or possessive
+            open_quotes = open_quotes - {word} if closes else open_quotes | {word}
+        else:
+            closes = bool(_CLOSING.fullmatch(word))
+            open_quotes = (open_quotes | {word[:1]}) - {word[-1:]}
+        spaces.append(not closes and not joins_next)
+        joins_next = not closes and word in ("(", "[", "$", "'", '"')
+    return spaces
+
+
+def fits_title(token: str, initial: bool) -> bool:
+    """Whether a sentence in Title Case could have this token."""
+    return not token[0].islower() or not initial and token in _MINOR
 
 
 def _punctuation(token: str) -> str:
