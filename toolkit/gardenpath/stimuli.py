@@ -17,6 +17,7 @@ MOST_WORDS = 150
 LONGEST_WORD = 100
 Stimuli: TypeAlias = Source | Sequence[str]
 _BOUNDARY = re.compile(r"(?<!\S)/(?!\S)|\|")
+_OPENING = r"^\s*(\||/\s)"
 
 
 def read_stimuli(source: Stimuli) -> pd.DataFrame:
@@ -28,6 +29,9 @@ def read_stimuli(source: Stimuli) -> pd.DataFrame:
     table = read_table(source, ["sentence"])
     table["sentence"] = text = table["sentence"].astype("str").fillna("")
     refuse(table, text.str.len() > MOST_WORDS * LONGEST_WORD, "sentence", _TOO_LONG)
+    # A separator that opens every sentence is a frame, and not a region that some lack.
+    if text.str.match(_OPENING).all():
+        table["sentence"] = text = text.str.replace(_OPENING, "", n=1, regex=True)
     if "item" not in table:
         table["item"] = np.arange(1, len(table) + 1)
     for column in ("condition", "regions"):
@@ -51,7 +55,8 @@ def _problem(sentence: str, names: Any) -> str:
         return _TOO_LONG
     if max(map(len, words)) > LONGEST_WORD:
         return f"which has a word of over {LONGEST_WORD} characters."
-    if (given := len(_names(names))) and given != len(parts):
+    if not _labels(sentence, names):
+        given = len(regions_of(str(names)))
         return f"which has {len(parts)} regions, but the column 'regions' names {given}."
     return ""
 
@@ -67,15 +72,26 @@ def _lines(path: str | Path) -> Source:
     return table
 
 
+def _parts(text: str) -> list[list[str]]:
+    """Between the separators, with the empty ones, which hold a region's place."""
+    return [[word for word in part.split() if plain_form(word)] for part in _BOUNDARY.split(text)]
+
+
 def regions_of(sentence: str) -> list[list[str]]:
-    parts = (
-        [word for word in part.split() if plain_form(word)] for part in _BOUNDARY.split(sentence)
-    )
-    return [part for part in parts if part]
+    return [part for part in _parts(sentence) if part]
 
 
-def _names(regions: Any) -> list[str]:
-    return [] if pd.isna(regions) else [" ".join(name) for name in regions_of(str(regions))]
+def _labels(sentence: str, regions: Any) -> list[Any]:
+    """The name or number of each region that has words. Empty if the names do not fit."""
+    filled = [at for at, part in enumerate(_parts(sentence)) if part]
+    names = [] if pd.isna(regions) else [" ".join(name) for name in _parts(str(regions))]
+    given = [name for name in names if name]
+    if not given:
+        return [at + 1 for at in filled]
+    if len(given) == len(filled):
+        return given
+    fits = len(names) == len(_parts(sentence)) and all(names[at] for at in filled)
+    return [names[at] for at in filled] if fits else []
 
 
 def word_table(stimuli: pd.DataFrame, named: bool) -> pd.DataFrame:
@@ -87,9 +103,9 @@ def word_table(stimuli: pd.DataFrame, named: bool) -> pd.DataFrame:
     for number, (text, names) in enumerate(
         zip(stimuli["sentence"], stimuli["regions"], strict=True)
     ):
-        position, given = 0, _names(names)
-        for at, words in enumerate(regions_of(text), 1):
-            name = given[at - 1] if given else str(at) if named else at
+        position = 0
+        for label, words in zip(_labels(text, names), regions_of(text), strict=True):
+            name = str(label) if named else label
             rows += [(number, unit, position + i, word, name) for i, word in enumerate(words, 1)]
             position, unit = position + len(words), unit + 1
     return pd.DataFrame(rows, columns=["sentence", "unit", "position", "word", "region"])

@@ -1,5 +1,6 @@
 """P(word | tag), from the tables of forms and frames and any norms that override them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from gardenpath.tables import read_model_table
 UNSEEN_WORDS = 10_000  # each class of unknown words stands for this many, all equally likely
 AVERAGE_VERB = "*"
 INITIAL = "^ "  # marks a sentence's first word when both its cases are in the lexicon
+OFTEN_A_NAME = 0.3  # times as often as the same word in lower case
 _SUFFIXES = ("ing", "ed", "ly", "ss", "us", "s", "ion", "er", "est", "al", "ic", "ive", "ble", "y")
 
 # A verb, the frames or forms that a norm names, and their summed probability.
@@ -36,14 +38,18 @@ class Lexicon:
     rows: dict[str, int]
     emissions: Emissions
     open: bool  # whether it takes unknown words
+    names: frozenset[str]  # capitalised words that are often written so
 
-    def row(self, token: str, initial: bool) -> int:
-        """Letter case is evidence, except at the start of a sentence or in all capitals."""
+    def row(self, token: str, initial: bool, title: bool = False) -> int:
+        """Letter case is evidence, except at the start of a sentence, in all capitals, or while
+        the words so far have been in Title Case."""
         if not self.open:
             return self.rows.get(token, -1)
         spellings = [token]
-        if initial:
+        if initial or title and token in self.names:
             spellings = [INITIAL + token, token, token.lower()]
+        elif title and token.istitle() and token != "I":
+            spellings = [token.lower(), token]
         elif token.isupper() or token == "i":
             spellings += [token.swapcase(), token.title()]
         found = next((self.rows[word] for word in spellings if word in self.rows), None)
@@ -53,10 +59,13 @@ class Lexicon:
         return token in self.rows or token.lower() in self.rows
 
 
-def lexicon_of(words: list[str], matrix: sparse.csr_array, open: bool) -> Lexicon:
+def lexicon_of(
+    words: list[str], matrix: sparse.csr_array, open: bool, names: Iterable[str] = ()
+) -> Lexicon:
     """From a matrix of P(word | tag), words by tags."""
     arrays = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data
-    return Lexicon(dict(zip(words, range(len(words)), strict=True)), Emissions(*arrays), open)
+    rows = dict(zip(words, range(len(words)), strict=True))
+    return Lexicon(rows, Emissions(*arrays), open, frozenset(names))
 
 
 @cache
@@ -104,7 +113,9 @@ def load_lexicon(
     both = np.flatnonzero((lower >= 0) & (lower != np.arange(len(lower))))
     matrix = sparse.csr_array((p, (word, tag)))
     matrix = sparse.vstack([matrix, matrix[both] + matrix[lower[both]]], format="csr")
-    return lexicon_of(spelling.tolist() + (INITIAL + spelling[both]).tolist(), matrix, open=True)
+    tokens = np.bincount(code, count)
+    names = spelling[both[tokens[both] > OFTEN_A_NAME * tokens[lower[both]]]]
+    return lexicon_of([*spelling, *(INITIAL + spelling[both])], matrix, True, names)
 
 
 def _overridden(

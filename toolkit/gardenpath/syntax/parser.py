@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gardenpath.english.tags import Kind, Reading, kind, reading
-from gardenpath.english.tokens import plain_form, tokenize
+from gardenpath.english.tokens import fits_title, plain_form, tokenize
 from gardenpath.errors import InputError
 from gardenpath.files import NORMS, model_digest, read_manifest
 from gardenpath.syntax.chart import Chart
@@ -111,10 +111,12 @@ def parse(parser: Parser, sentences: Sequence[Sentence], interpret: bool) -> Par
     ends: list[int] = []
     rows, word, first, bounds = [], [], [], [0]
     for sentence in sentences:
-        start, initial = len(tokens), True
+        start, initial, title = len(tokens), True, True
         for text in sentence.words:
-            for token in parser.tokens(text):
-                rows.append(parser.lexicon.row(token, initial or text[0] in '"\u201c'))
+            possessive = plain_form(text) == "'" and tokens[start:] and tokens[-1].endswith("s")
+            for token in ("'",) if possessive else parser.tokens(text):
+                rows.append(parser.lexicon.row(token, initial or text[0] in '"\u201c', title))
+                title &= fits_title(token, initial)
                 if rows[-1] < 0:
                     raise InputError(
                         f"{sentence.place}: the word '{text}' is not in the grammar ('{token}' is "
