@@ -31,18 +31,38 @@ def read_bytes(path: str | Path) -> bytes:
 
 
 def read_text(path: str | Path) -> str:
-    from bs4.dammit import UnicodeDammit
+    """UTF-8, UTF-16 or an older Western encoding, with any kind of line end."""
+    from ftfy import guess_bytes
 
-    text = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    text = guess_bytes(read_bytes(path))[0].removeprefix("\ufeff")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}, line {line}: this is not plain text. Save the file as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def refuse_overwrite(path: Path, inputs: Iterable[str | Path | None]) -> None:
-    if path.exists() and any(i and Path(i).exists() and path.samefile(i) for i in inputs):
-        raise InputError(f"{path} is one of the inputs. Choose another name for the output.")
+def refuse_overwrite(output: str | Path | None, inputs: Iterable[str | Path | None]) -> None:
+    """Stop unless `output`, a file or a folder, is apart from every input, by whatever path."""
+    if output is None:
+        return
+    for given in (Path(name) for name in inputs if name and os.path.exists(name)):
+        if _is_within(output, given):
+            place = "one of the inputs" if _is_within(given, output) else f"in the input {given}"
+        elif _is_within(given, output):
+            place = f"a folder that holds the input {given}"
+        elif os.path.isfile(output) and any(_is_within(output, p) for p in given.rglob("*")):
+            place = f"linked from the input {given}"
+        else:
+            continue
+        raise InputError(f"{output} is {place}. Choose another place for the output.")
+
+
+def _is_within(path: str | Path, other: str | Path) -> bool:
+    """By the files themselves, so that links and a disk that ignores case make no difference."""
+    real = Path(os.path.realpath(path))
+    return os.path.exists(other) and any(
+        os.path.exists(place) and place.samefile(other) for place in (real, *real.parents)
+    )
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from gardenpath import __version__
-from gardenpath.errors import InputError
+from gardenpath.errors import InputError, choose
 from gardenpath.files import refuse_overwrite
 
 SETTINGS: dict[str, Any] = {
@@ -82,13 +82,18 @@ def pairs(text: str | None, flag: str, kind: type = str) -> dict[str, Any]:
         ) from None
 
 
-def check_output(output: Path | None, inputs: Iterable[str | Path | None]) -> None:
-    """Before the work, so that a bad name costs nothing."""
+def check_output(
+    output: Path | None, inputs: Iterable[str | Path | None], plot: Path | None = None
+) -> None:
+    """Before the work, so that a bad name costs nothing. `inputs` are files or whole folders."""
     from gardenpath.tables import output_format
 
     output_format(output)
-    if output:
-        refuse_overwrite(output, inputs)
+    if plot:
+        choose(plot.suffix.lower(), (".svg", ".pdf", ".png"), "figure format")
+    inputs = list(inputs)
+    for path in (output, plot):
+        refuse_overwrite(path, inputs)
 
 
 def draw(name: str, table: Any, path: Path) -> None:

@@ -38,10 +38,9 @@ def read(
     output: Output = None,
 ) -> None:
     """Raw experiment files to tidy reading times, every word kept."""
-    from gardenpath.reading.raw import files_in
     from gardenpath.tables import write_table
 
-    check_output(output, files_in(raw))
+    check_output(output, raw)
     write_table(
         gardenpath.read(raw, format, pairs(columns, "--columns"), pattern, wide, listed(keep)),
         output,

@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import openpyxl
 import pandas as pd
 import pytest
@@ -99,3 +102,47 @@ def test_a_failed_write_leaves_the_old_file(write):
     with pytest.raises(InputError):
         write_table(parts(), path)
     assert [p.read_text() for p in path.parent.iterdir()] == ["old"]
+
+
+FORMULAS = ["=1+1", "+cmd|' /C calc'!A0", "-animate", "@SUM(A1)", "'=quoted", "''-a"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv"])
+def test_a_formula_is_text_in_a_text_file_and_reads_back(tmp_path, suffix):
+    frame = pd.DataFrame({"=name": FORMULAS, "word": ["-", "--", "-5", "'tis", "a=b", "'"]})
+    write_table(frame.assign(x=-1.5), path := tmp_path / f"t{suffix}")
+    saved = pd.read_csv(path, sep="\t" if suffix == ".tsv" else ",")
+    assert saved["'=name"].tolist() == [f"'{text}" for text in FORMULAS]
+    assert saved["word"].equals(frame["word"]) and (saved["x"] == -1.5).all()
+    pd.testing.assert_frame_equal(plain(read_table(path)), frame.assign(x=-1.5))
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_whatever_r_writes_gives_the_same_table(tmp_path):
+    script = """
+        d <- data.frame(item = c(1, 2, NA), word = c('a "b"', "c, d", "e"), rt = c(1.5, NA, 1e5))
+        write.table(d, "1.txt"); write.table(d, "2.txt", sep = "\\t"); write.csv2(d, "3.txt")
+        write.table(d, "4.txt", row.names = FALSE); write.table(d, "5.txt", sep = ",")
+        write.table(d, "6.txt", sep = "\\t", quote = FALSE); write.csv(d, "7.txt")
+    """
+    subprocess.run(["Rscript", "-"], input=script, text=True, cwd=tmp_path, check=True)
+    expected = pd.DataFrame(
+        {
+            "item": pd.array([1, 2, None], "Int64"),
+            "word": ['a "b"', "c, d", "e"],
+            "rt": [1.5, None, 1e5],
+        }
+    )
+    for number in range(1, 8):
+        found = plain(read_table(tmp_path / f"{number}.txt"))
+        pd.testing.assert_frame_equal(found[list(expected)], expected)
+
+
+def test_a_row_keeps_its_line_after_blank_lines_and_a_cell_of_two_lines(write):
+    table = read_table(write("t.csv", 'Title\nword,rt\n"a\nb",1\n\nc,2\nd,3'), ["rt"])
+    assert table.index.tolist() == [3, 6, 7]
+
+
+def test_parquet_does_not_record_the_inputs_name(write, tmp_path):
+    write_table(read_table(write("jane-doe.csv", CLEAN)), tmp_path / "t.parquet")
+    assert b"jane" not in (tmp_path / "t.parquet").read_bytes()
