@@ -164,7 +164,7 @@ def test_maze_words_count_from_one_and_unseen_ones_have_no_time(write):
     assert found[["position", "rt", "maze_correct"]].fillna(-1).to_numpy().tolist() == [
         [1, 500, 1],
         [2, 700, 0],
-        [3, -1, 0],
+        [3, -1, -1],
     ]
 
 

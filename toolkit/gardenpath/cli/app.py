@@ -41,6 +41,23 @@ Scheduler = Annotated[
 Seed = Annotated[int, option("For the random numbers.", min=0)]
 Plot = Annotated[Path | None, option("Also draw it, to a .svg, .pdf or .png file.")]
 Columns = Annotated[str | None, option("Your names for our columns, as rt=RT,subject=ID.")]
+Format = Annotated[
+    str | None,
+    option(
+        "ibex, pcibex, linger, jspsych, psychopy, gorilla, eyelink or table. "
+        "Default: by the content."
+    ),
+]
+Pattern = Annotated[
+    str | None, option("Splits a label, as '(?P<condition>[a-z]+)-(?P<item>\\d+)'.")
+]
+Wide = Annotated[str | None, option("Matches a wide table's columns of times, as 'region\\d+'.")]
+Keep = Annotated[str | None, option("Facts about the reader to keep in the table, as age,ip_hash.")]
+TimeUnit = Annotated[str | None, option("What the file's times are in: s, ms or us.")]
+Key = Annotated[
+    Path | None,
+    option("Where to write who each reader is. Default with -o: private/NAME-readers.csv."),
+]
 Norms = Annotated[
     Path | None, option("Your ratings and verb biases, which override the bundled models.")
 ]
@@ -94,6 +111,18 @@ def check_output(
     inputs = list(inputs)
     for path in (output, plot):
         refuse_overwrite(path, inputs)
+
+
+def key_path(
+    key: Path | None, output: Path | None, inputs: Iterable[str | Path | None]
+) -> Path | None:
+    """Where the readers' key goes: as given, or in `private/` beside the output."""
+    if key is None and output is not None:
+        key = output.parent / "private" / f"{output.stem}-readers.csv"
+    check_output(key, inputs)
+    if key and output and key.resolve() == output.resolve():
+        raise InputError(f"{key} is both the output and the key. Choose another name for one.")
+    return key
 
 
 def draw(name: str, table: Any, path: Path) -> None:

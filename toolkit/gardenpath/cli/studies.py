@@ -7,11 +7,18 @@ from typing import Annotated
 import gardenpath
 from gardenpath.cli.app import (
     Columns,
+    Format,
     Jobs,
+    Keep,
+    Key,
     Output,
+    Pattern,
+    TimeUnit,
+    Wide,
     app,
     argument,
     check_output,
+    key_path,
     listed,
     option,
     pairs,
@@ -21,30 +28,22 @@ from gardenpath.cli.app import (
 @app.command()
 def read(
     raw: Annotated[list[Path], argument("Files or folders.")],
-    format: Annotated[
-        str | None,
-        option("ibex, pcibex, linger, jspsych, psychopy or table. Default: by the content."),
-    ] = None,
+    format: Format = None,
     columns: Columns = None,
-    pattern: Annotated[
-        str | None, option("Splits a label, as '(?P<condition>[a-z]+)-(?P<item>\\d+)'.")
-    ] = None,
-    wide: Annotated[
-        str | None, option("Matches a wide table's columns of times, as 'region\\d+'.")
-    ] = None,
-    keep: Annotated[
-        str | None, option("Form fields or facts about the reader to keep, as age,ip_hash.")
-    ] = None,
+    pattern: Pattern = None,
+    wide: Wide = None,
+    keep: Keep = None,
+    time_unit: TimeUnit = None,
+    key: Key = None,
     output: Output = None,
 ) -> None:
     """Raw experiment files to tidy reading times, every word kept."""
     from gardenpath.tables import write_table
 
     check_output(output, raw)
-    write_table(
-        gardenpath.read(raw, format, pairs(columns, "--columns"), pattern, wide, listed(keep)),
-        output,
-    )
+    names, key = pairs(columns, "--columns"), key_path(key, output, raw)
+    times = gardenpath.read(raw, format, names, pattern, wide, listed(keep), time_unit, key)
+    write_table(times, output)
 
 
 @app.command()

@@ -6,10 +6,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from gardenpath.english.tokens import bare
 from gardenpath.errors import InputError, choose, some
-from gardenpath.predictors.stimuli import regions_of, word_table
 from gardenpath.reading.sentences import described, has_conditions, with_keys
-from gardenpath.syntax.tokens import bare
+from gardenpath.reading.wordings import by_wording
+from gardenpath.stimuli import regions_of, word_table
 from gardenpath.tables import kept_names, label_key, mapped, origin, read_table
 
 # Predictors for some stimuli, by word or by region.
@@ -24,9 +25,16 @@ def merge_times(
     """Times by phrase or by region are merged as they are. By region, words' times add up."""
     choose(by, ("word", "region"), "unit")
     by_condition = has_conditions(times, stimuli)
-    stimuli = _one_each(stimuli, with_keys(stimuli, by_condition), times)
     keys = with_keys(times, by_condition)
+    stimuli = (
+        stimuli.rename(columns=kept_names(stimuli.columns, ["key"]))
+        .assign(key=with_keys(stimuli, by_condition))
+        .drop_duplicates(["key", "sentence"])
+    )
     known = _known(times, keys, stimuli)
+    if {"word", "position"} <= set(times.columns) and times["word"].notna().any():
+        keys, stimuli = by_wording(times, keys, stimuli)
+    _refuse_two_sentences(stimuli, times)
     stimuli = stimuli[stimuli["key"].isin(keys.unique())]
     if "position" not in times:
         times = read_table(times, ["region"])
@@ -46,9 +54,8 @@ def merge_times(
     if by == "word":
         return _joined(times, keys, predict(stimuli, "word"), "position", known)
     region = words.groupby("sentence")["unit"].transform(lambda unit: unit - unit.min() + 1)
-    summed = _summed(
-        times.assign(key=keys, known=known, region_number=np.where(known, region.to_numpy()[at], 1))
-    )
+    number = np.where(known, region.to_numpy()[at], 1)
+    summed = _summed(times.assign(key=keys, known=known, region_number=number))
     merged = _joined(
         summed,
         summed.pop("key"),
@@ -60,12 +67,7 @@ def merge_times(
     return merged.assign(rt=merged["rt"].where(whole))
 
 
-def _one_each(stimuli: pd.DataFrame, keys: pd.Series, times: pd.DataFrame) -> pd.DataFrame:
-    stimuli = (
-        stimuli.rename(columns=kept_names(stimuli.columns, ["key"]))
-        .assign(key=keys)
-        .drop_duplicates(["key", "sentence"])
-    )
+def _refuse_two_sentences(stimuli: pd.DataFrame, times: pd.DataFrame) -> None:
     if (twice := stimuli["key"].duplicated()).any():
         fix = (
             "Give each its own item or condition."
@@ -76,7 +78,6 @@ def _one_each(stimuli: pd.DataFrame, keys: pd.Series, times: pd.DataFrame) -> pd
             f"{origin(stimuli, stimuli.index[twice][0])}: "
             f"{described(stimuli['key'][twice].iloc[0])} has two different sentences. {fix}"
         )
-    return stimuli
 
 
 def _known(times: pd.DataFrame, keys: pd.Series, stimuli: pd.DataFrame) -> np.ndarray:

@@ -1,65 +1,139 @@
-"""PsychoPy Builder's wide text file. Times are in seconds, under `COMPONENT.rt`."""
+"""PsychoPy's wide text file: one row a word, or one row a sentence with every key press stored.
+
+Times are in seconds, by default under `COMPONENT.rt`.
+"""
 
 import re
-from collections.abc import Mapping
 
-from gardenpath.errors import InputError
-from gardenpath.reading.recorder import Recorder, by_reader, standard_labels
-from gardenpath.tables import read_table
+import numpy as np
+import pandas as pd
+
+from gardenpath.errors import InputError, some
+from gardenpath.reading.log import Log, changes, listed, spread
+from gardenpath.reading.names import SESSION, TRIAL_KEY
+from gardenpath.reading.scores import SCORES, scores
+from gardenpath.reading.trials import in_trials
+from gardenpath.tables import origin
 
 
-def is_psychopy(head: str) -> bool:
-    return bool(re.search(r"\.this(N|TrialN|RepN)\b|psychopyVersion", head.partition("\n")[0]))
+def is_psychopy(header: str) -> bool:
+    return bool(re.search(r"\.this(N|TrialN|RepN)\b|psychopyVersion", header))
 
 
-def read_psychopy(out: Recorder, columns: Mapping[str, str]) -> None:
-    """One row a word, or one row a sentence with every key press stored."""
-    table = read_table(
-        out.path, rename={"key.rt" if k == "rt" else k: v for k, v in columns.items()}
+def words(log: Log) -> pd.DataFrame:
+    log = log.with_sessions()
+    word, sentence = log.text("word"), log.text("sentence")
+    timer = _timer(log, word if "word" in log.events else sentence)
+    time = log.text(timer)
+    time = time.mask(time == "[]")
+    by_sentence = "word" not in log.events and "sentence" in log.events
+    by_sentence = by_sentence and bool(time.str.contains(r"^\[.*,").any())
+    # A response that is stored as a list of one is a word's.
+    first_press = time.str.replace(r"^\[([^,\]]*).*", r"\1", regex=True)
+    is_word = time.notna() & (not by_sentence) & (word.notna() | ("word" not in log.events))
+    position, key = _loops(log, is_word)
+    if "position" in log.events:
+        position = log.numbers(log.text("position"), "position")
+    # A word that timed out has its row, and no time.
+    is_word |= word.notna() & position.notna()
+    choice = log.text(log.columns.get("rt", timer).removesuffix(".rt") + ".corr").where(is_word)
+    technical = [n for n in log.events.columns if "." in n or n in ("notes", "thisRow")]
+    events = log.events.drop(columns=technical).assign(
+        word=word,
+        rt=log.numbers(first_press.where(is_word), timer),
+        position=position.where(is_word),
+        correct=log.text("correct") if "correct" in log.events else _answers(log, timer),
+        **{TRIAL_KEY: key},
     )
-    text = next((name for name in ("word", "sentence") if name in table), None)
-    if text is None:
+    if "maze_correct" not in events and choice.nunique() > 1:
+        events["maze_correct"] = choice
+    if by_sentence:
+        events = spread(events, _presses(log, sentence, time))
+        is_word = events["position"].notna()
+    return in_trials(log.having(events), is_word)
+
+
+def _timer(log: Log, text: pd.Series) -> str:
+    """The component with the most key presses while there is text to read."""
+    if "rt" in log.columns:
+        return "rt"
+    if text.isna().all():
         raise InputError(
-            f"{out.path}: no column 'word' or 'sentence'. Name yours with --columns word=NAME."
+            f"{origin(log.events)}: no column 'word' or 'sentence'. Name yours with --columns "
+            "word=NAME, or if words were not logged, their times with rt=NAME."
         )
-    filled = table.loc[table[text].notna()].filter(regex=r"\.rt$")
-    presses = filled.apply(lambda column: column.dropna().astype(str).str.count(",").add(1).sum())
-    if "rt" not in columns and (presses.empty or (presses == presses.max()).sum() > 1):
+    timers = [name for name in log.events.columns if name.endswith(".rt") or name == "rt"]
+    presses = {name: (log.text(name)[text.notna()].str.count(",") + 1).sum() for name in timers}
+    best = [name for name in timers if presses[name] == max(presses.values())]
+    if len(best) != 1:
+        among = f", among {some(best)}" if best else ""
         raise InputError(
-            f"{out.path}: cannot tell which column times the words. Give --columns rt=NAME."
+            f"{origin(log.events)}: cannot tell which column times the words{among}. Give "
+            "--columns rt=NAME."
         )
-    timer = "key.rt" if "rt" in columns else str(presses.idxmax())
-    answers = [name for name in table.columns if name.endswith(".corr") and name[:-5] != timer[:-3]]
-    technical = {name for name in table.columns if "." in name or name in ("notes", "date")}
-    loops = [name for name in table.columns if name.endswith(".thisN")]
-    # The words' own loop is the one whose count changes most often.
-    changes = table.loc[table[timer].notna(), loops].pipe(lambda t: t != t.shift()).sum()
-    counter = changes.idxmax() if len(loops) > 1 else "position"
-    for line, row, subject in by_reader(
-        zip(table.index, table.to_dict("records"), strict=True), out
-    ):
-        labels = standard_labels(row, technical) | subject
-        times = [
-            1000 * out.number(line, t, "time")
-            for t in re.findall(r"[^\[\], ]+", str(row.get(timer, "")))
+    return best[0]
+
+
+def _loops(log: Log, is_word: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Each word's position and trial, as far as the loops' counters tell.
+
+    The words' own loop counts on with every word, and any other goes round sentences.
+    """
+    chosen = is_word.to_numpy()
+    position, key = (pd.Series(np.nan, log.events.index) for _ in range(2))
+    follows = ~changes(log.events[SESSION][chosen])
+    counters = {
+        name: log.numbers(log.text(name), name)
+        for name in log.events.columns
+        if name.endswith(".thisN") and log.text(name)[chosen].notna().any()
+    }
+    outer = []
+    for count in counters.values():
+        step = np.diff(count[chosen], prepend=np.nan)[follows]
+        step = step[~np.isnan(step)]
+        if (step == 0).mean() > 0.1 if len(step) else False:
+            outer.append(count)
+        elif len(counters) > 1:
+            position = position.fillna(count)
+    if outer:
+        starts = np.any([changes(count[chosen]) for count in outer], axis=0)
+        key[chosen] = np.cumsum(starts)
+    return position, key
+
+
+def _answers(log: Log, timer: str) -> pd.Series:
+    """The least of the scores of the components that do not time the words."""
+    own = log.columns.get("rt", timer).lower().removesuffix(".rt") + ".corr"
+    names = [n for n in log.events.columns if n.endswith(".corr") and n.lower() != own]
+    if not names:
+        return log.text("correct")
+    found = np.fmin.reduce([scores(log.text(name), SCORES).to_numpy() for name in names])
+    return pd.Series(found, log.events.index).map({0: "0", 1: "1"}).astype("str")
+
+
+def _presses(log: Log, sentence: pd.Series, time: pd.Series) -> dict[int, list[tuple]]:
+    """Presses are timed from the routine's start. A spare one uncovers the first word."""
+    trials = {}
+    rows = np.flatnonzero(sentence.notna() & time.notna())
+    for at, text, cell in zip(rows.tolist(), sentence.iloc[rows], time.iloc[rows], strict=True):
+        shown = text.split()
+        try:
+            times = [float(t) for t in (listed(cell) if cell.startswith("[") else [cell])]
+        except (ValueError, TypeError):
+            raise log.error(at, f"'{cell[:40]}' is not a list of times.") from None
+        if len(times) - len(shown) not in (0, 1):
+            raise log.error(at, f"{len(times)} key presses for {len(shown)} words.")
+        trials[at] = (shown, times)
+    # A script's own list may hold each word's time, and then it does not keep rising.
+    rising = all(times == sorted(times) for _, times in trials.values())
+    return {
+        at: [
+            (word, rt, None)
+            for word, rt in zip(shown, _durations(times, rising)[-len(shown) :], strict=False)
         ]
-        if times and "word" in row:
-            key = (labels.get("item"), labels.get("condition"), row.get("sentence"))
-            out.word(
-                line,
-                key,
-                row.get("position", row.get(counter)),
-                row["word"],
-                round(times[0], 3),
-                labels,
-            )
-        elif times and text == "sentence" and text in row:
-            words = row["sentence"].split()
-            if len(times) - len(words) not in (0, 1):
-                raise out.fail(line, f"{len(times)} key presses for {len(words)} words.")
-            # Presses are timed from the routine's start. A spare one uncovers the first word.
-            clock = [0, *times][-len(words) - 1 :]
-            for word, start, end in zip(words, clock, clock[1:], strict=False):
-                out.word(line, line, None, word, round(end - start, 3), labels)
-        for name in answers:
-            out.question(row.get(name))
+        for at, (shown, times) in trials.items()
+    }
+
+
+def _durations(times: list[float], rising: bool) -> list[float]:
+    return [b - a for a, b in zip([0, *times], times, strict=False)] if rising else times

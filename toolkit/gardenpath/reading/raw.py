@@ -1,62 +1,48 @@
 """Raw experiment files of any known format to tidy reading times, every word kept."""
 
-import re
-import zlib
-from collections.abc import Collection, Mapping, Sequence
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from pandas.api.types import is_object_dtype
 
-from gardenpath.errors import InputError, choose
-from gardenpath.files import read_text
-from gardenpath.reading import ibex, jspsych, linger, psychopy
-from gardenpath.reading.recorder import Recorder
-from gardenpath.reading.tidy import compiled, read_tidy
-from gardenpath.tables import SPREADSHEETS, Source, mapped, origin, plain, read_table, refuse
+from gardenpath.errors import InputError, choose, some, suggestion
+from gardenpath.files import refuse_overwrite
+from gardenpath.reading.folders import Raw, files_in, paths_in
+from gardenpath.reading.formats import FORMATS, cells_of
+from gardenpath.reading.labels import compiled, with_labels, with_pattern
+from gardenpath.reading.log import Log
+from gardenpath.reading.names import (
+    ALIASES,
+    FIRST,
+    SESSION,
+    with_aliases,
+    with_mapping,
+    without_sources,
+)
+from gardenpath.reading.readers import sessions_of, with_readers, without_copies
+from gardenpath.reading.scores import with_choices
+from gardenpath.reading.units import in_milliseconds
+from gardenpath.tables import located, origin, plain, write_table
+from gardenpath.tables.places import file_numbers, stacked
+from gardenpath.tables.types import as_declared
 
-FORMATS = ("ibex", "pcibex", "linger", "jspsych", "psychopy", "table")
-SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".json", ".gz", ".parquet", "", *SPREADSHEETS}
-FIRST = ("subject", "trial", "item", "condition", "position", "word", "rt", "correct")
-LABEL = r"(?P<item>.*?\d)[_.-](?P<condition>.+)"
-Raw: TypeAlias = Source | Sequence[str | Path]
-
-
-def files_in(sources: Raw) -> list[Path]:
-    """A folder stands for its data files, in the order of their numbers."""
-    if isinstance(sources, pd.DataFrame):
-        return []
-    found = []
-    for path in map(Path, [sources] if isinstance(sources, str | Path) else sources):
-        inside = (
-            [p for p in path.iterdir() if p.is_file() and p.suffix.lower() in SUFFIXES]
-            if path.is_dir()
-            else [path]
-        )
-        inside = [
-            p for p in inside if p == path or not p.name.lower().startswith((".", "~$", "readme"))
-        ]
-        if not inside:
-            raise InputError(f"{path}: the folder has no data files.")
-        found += sorted(inside, key=lambda p: re.sub(r"\d+", lambda n: n[0].zfill(12), p.name))
-    return list(dict.fromkeys(found))
+__all__ = ["FORMATS", "Experiment", "Raw", "files_in", "read", "read_experiment", "read_times"]
+logger = logging.getLogger("gardenpath")
 
 
-def format_of(path: Path) -> str:
-    if path.suffix.lower() in (".parquet", *SPREADSHEETS):
-        return "table"
-    head = read_text(path)[:50_000]
-    tests = {
-        "ibex": ibex.is_ibex,
-        "psychopy": psychopy.is_psychopy,
-        "jspsych": jspsych.is_jspsych,
-        "linger": linger.is_linger,
-    }
-    return next(
-        (name for name, test in tests.items() if test(head)),
-        "linger" if path.suffix == ".dat" else "table",
-    )
+@dataclass(frozen=True)
+class Experiment:
+    times: pd.DataFrame  # nothing in it names a reader
+    key: pd.DataFrame  # who each reader is: not for sharing
+    notes: list[str]  # what was done to the data, without naming a reader or a file
+    files: list[Path]
 
 
 def read_times(
@@ -66,30 +52,25 @@ def read_times(
     pattern: str | None = None,
     wide: str | None = None,
     keep: Collection[str] = (),
+    time_unit: str | None = None,
+    key: str | Path | None = None,
 ) -> pd.DataFrame:
-    """Read files or folders from Ibex, PCIbex, Linger, jsPsych or PsychoPy, or any table.
+    """Read files or folders from Ibex, PCIbex, Linger, jsPsych, PsychoPy, Gorilla or EyeLink Data
+    Viewer, or any table.
 
-    `columns` maps our column names to a table's, and `wide` matches a wide table's time columns.
-    `pattern` splits a trial's label with the groups `item` and `condition`. Form answers, IP
-    hashes and other facts about a reader are left out unless `keep` names them.
+    `columns` maps our column names to the file's, and `wide` matches a wide table's time columns.
+    `pattern` splits a trial's label with the groups `item` and `condition`. `time_unit` is "s",
+    "ms" or "us". Whatever could identify a reader is left out unless `keep` names it, and is
+    written to the file `key` if one is given.
     """
-    if isinstance(sources, pd.DataFrame):
-        parts = [read_tidy(sources, columns or {}, wide)]
-    else:
-        parts = [_read_file(path, format, columns or {}, wide, keep) for path in files_in(sources)]
-    _name_readers(parts)
-    parts = [_labelled(part, pattern) for part in parts]
-    table = parts[0]
-    if len(parts) > 1:
-        _refuse_copies(parts)
-        table = pd.concat(parts, ignore_index=True)
-        table.index += 1
-        table.attrs = {"source": f"{origin(parts[0])} and the files after it"}
-    for name in keep:
-        choose(name, list(table.columns), "column or form field to keep:")
-    return table[
-        [*(name for name in FIRST if name in table), *(n for n in table.columns if n not in FIRST)]
-    ]
+    refuse_overwrite(key, paths_in(sources))
+    experiment = read_experiment(sources, format, columns, pattern, wide, keep, time_unit)
+    for note in experiment.notes:
+        logger.warning(note)
+    if key and _tells_more(experiment.key):
+        write_table(experiment.key, key)
+        logger.warning("%s says who each reader is. Do not share it.", key)
+    return experiment.times
 
 
 @wraps(read_times, assigned=("__doc__",))
@@ -97,121 +78,97 @@ def read(*files: Any, **options: Any) -> pd.DataFrame:
     return plain(read_times(*files, **options))
 
 
-def _read_file(
-    path: Path,
-    format: str | None,
-    columns: Mapping[str, str],
-    wide: str | None,
-    keep: Collection[str],
-) -> pd.DataFrame:
-    format = choose(format, FORMATS, "format") if format else format_of(path)
-    if format == "table":
-        return read_tidy(path, columns, wide)
-    out = Recorder(path)
-    if format == "psychopy":
-        psychopy.read_psychopy(out, columns)
-    else:
-        reader = {"linger": linger.read_linger, "jspsych": jspsych.read_jspsych}.get(
-            format, ibex.read_ibex
+def read_experiment(
+    sources: Raw,
+    format: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    pattern: str | None = None,
+    wide: str | None = None,
+    keep: Collection[str] = (),
+    time_unit: str | None = None,
+) -> Experiment:
+    """The times that `read_times` gives, with the readers' key and the notes on them."""
+    notes: list[str] = []
+    files, columns = files_in(sources, notes), columns or {}
+    keep = [keep] if isinstance(keep, str) else keep
+    inputs = [sources] if isinstance(sources, pd.DataFrame) else files
+    if not inputs:
+        raise InputError("No reading times are given. Name a file or a folder.")
+    needed = [columns.get(name, name).lower() for name in ["item" if wide else "rt"]]
+    # Files of one kind are stacked and read together: a study may have thousands of small ones.
+    kinds: dict[tuple[str, str | None], dict[int, pd.DataFrame]] = defaultdict(dict)
+    names, logged = [], []
+    for at, source in enumerate(inputs):
+        kind, cells, delimiter = cells_of(source, format, needed)
+        if cells.empty:
+            raise InputError(f"{origin(cells)}: the table has no rows.")
+        aliases = {"subject": ALIASES["subject"]} if kind == "table" else ALIASES
+        kinds[kind, delimiter][at] = with_aliases(with_mapping(cells, columns), aliases)
+        names.append(origin(cells))
+        if FORMATS[kind].is_log:
+            logged.append(at)
+    parts = []
+    for kind, delimiter in list(kinds):
+        log = Log(stacked(kinds.pop((kind, delimiter)), names), columns, delimiter, wide, notes)
+        part = without_sources(_words(kind, log), columns, keep)
+        part = with_pattern(part, pattern) if pattern else part
+        part = _with_items(part) if kind == "table" else with_labels(part)
+        parts.append(in_milliseconds(with_choices(part), time_unit, FORMATS[kind].units, notes))
+    table = _joined(parts)
+    for name in keep:
+        choose(name, list(table.columns.drop(SESSION)), "column or form field to keep:")
+    sessions = sessions_of(table, logged, names)
+    keep = [*keep, *(compiled(pattern).groupindex if pattern else ())]
+    table, key = with_readers(without_copies(table, sessions, notes), sessions, keep, notes)
+    return Experiment(_in_order(table, bool(logged)), key, notes, files)
+
+
+def _words(kind: str, log: Log) -> pd.DataFrame:
+    """Every file has to give some, so that no reader goes missing."""
+    table = FORMATS[kind].words(log)
+    timers = table.columns.intersection(["rt", "skipped", "regression"])
+    timed = table.index[table[timers].notna().any(axis=1)] if len(timers) else table.index
+    empty = np.setdiff1d(
+        pd.unique(file_numbers(log.events)), file_numbers(pd.DataFrame(index=timed))
+    )
+    if len(empty):
+        names = some((log.events.attrs["files"][at] for at in empty), 20)
+        raise InputError(
+            f"{names}: no word has a reading time. Check that the columns are named as in the "
+            "other files, or leave the file out."
         )
-        reader(read_text(path), out)
-    table = out.table([*keep, *columns.values()])
-    for ours, theirs in columns.items() if format != "psychopy" else ():
-        table[ours] = table.pop(choose(theirs, list(table.columns), f"column of {path}:"))
-    if (table["rt"] % 1 == 0).all():
-        table["rt"] = table["rt"].astype(int)
-    table.index += 1
-    table.attrs = {"source": str(path), "unit": "word"}
+    table.attrs = log.events.attrs
     return table
 
 
-def _name_readers(parts: list[pd.DataFrame]) -> None:
-    """Two sessions are two readers, even under one code."""
-    taken: set[str] = set()
-    for part in parts:
-        if not _is_recorded(part):
-            if "subject" not in part and len(parts) > 1:
-                part["subject"] = Path(origin(part)).stem
-            continue
-        readers = part.pop("reader")
-        codes = part["subject"].groupby(readers).first() if "subject" in part else pd.Series()
-        names = {}
-        for reader in readers.unique():
-            code = codes.get(reader)
-            names[reader] = name = f"s{len(taken) + 1:03}" if pd.isna(code) else str(code)
-            session = 1
-            while names[reader] in taken:
-                names[reader] = f"{name}-{(session := session + 1)}"
-            taken.add(names[reader])
-        part["subject"] = readers.map(names)
+def _with_items(table: pd.DataFrame) -> pd.DataFrame:
+    if "item" not in table:
+        known = table.columns.drop(SESSION)
+        raise InputError(f"{origin(table)}: no column 'item'. {suggestion('item', known)}")
+    return table
 
 
-def _labelled(table: pd.DataFrame, pattern: str | None) -> pd.DataFrame:
-    """Fill in `item` and `condition` from a label. A trial with neither is known by its words."""
-    if pattern:
-        column = next((name for name in ("label", "condition", "item") if name in table), "")
-        if not column or not compiled(pattern).groupindex:
-            raise InputError(
-                "A pattern needs a label to split, and named groups such as (?P<item>...)."
-            )
-        found = _split(table[column], pattern)
-        if found.isna().all(axis=None):
-            refuse(table, [True], column, f"and no label matches the pattern '{pattern}'.")
-        table = table.assign(
-            **{name: found[name].fillna(table.get(name, found[name])) for name in found}
-        )
-    if not _is_recorded(table):
-        return read_table(table, ["item"])
-    table = table.reindex(columns=list(dict.fromkeys([*table.columns, "item", "condition"])))
-    if "label" in table:
-        item, condition = _from_ibex_label(table)
-    else:
-        text = table.groupby(["subject", "trial"])["word"].transform(" ".join)
-        item, condition = (
-            "sentence_" + mapped(text, lambda t: f"{zlib.crc32(t.encode()):08x}"),
-            table["condition"],
-        )
-    return table.assign(
-        item=table["item"].astype("str").fillna(item),
-        condition=table["condition"].astype("str").fillna(condition.astype("str")),
-    )
+def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    """One table in the order of the files, with its sessions numbered in that order."""
+    table = parts[0]
+    if parts[1:]:
+        apart = [p.assign(**{SESSION: p[SESSION] * len(parts) + at}) for at, p in enumerate(parts)]
+        table = pd.concat(apart)
+        table = table.take(np.argsort(file_numbers(table), kind="stable"))
+        for name in [name for name in table.columns if is_object_dtype(table[name])]:
+            table[name] = as_declared(table[name], name)
+        files = parts[0].attrs["files"]
+        table.attrs = {**parts[0].attrs, "source": f"the {len(files)} files"}
+    return table.assign(**{SESSION: pd.factorize(table[SESSION])[0]})
 
 
-def _from_ibex_label(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-    """A label names an item if it has a number and always the same sentence. Otherwise it is the
-    condition, and the item is its Latin-square group or its place in the script."""
-    label, number, group = (table.pop(name) for name in ("label", "number", "latin_group"))
-    wordings = table["word"].groupby([label, table["position"]]).transform("nunique")
-    own = label.str.contains(r"\d") & (wordings.groupby(label).transform("max") == 1)
-    found, grouped = _split(label, LABEL), group != "NULL"
-    item = found["item"].fillna(label).where(own, group.where(grouped, label + "_" + number))
-    return item, found["condition"].fillna(label.str.replace(r"[_.-]?\d+$", "", regex=True)).where(
-        own, label
-    )
+def _in_order(table: pd.DataFrame, from_logs: bool) -> pd.DataFrame:
+    if from_logs and (table["rt"] % 1 == 0).all():
+        table["rt"] = table["rt"].astype(int)
+    table = table[sorted(table.columns, key=lambda n: FIRST.index(n) if n in FIRST else len(FIRST))]
+    return table if table.index.is_unique else located(table, origin(table), "word")
 
 
-def _split(labels: pd.Series, pattern: str) -> pd.DataFrame:
-    codes, distinct = pd.factorize(labels.astype("str").fillna(""))
-    matches = (compiled(pattern).fullmatch(label) for label in distinct)
-    names = list(compiled(pattern).groupindex)
-    found = pd.DataFrame(
-        [match.groupdict() if match else {} for match in matches], columns=names, dtype="str"
-    )
-    return found.take(codes).set_axis(labels.index)
-
-
-def _is_recorded(table: pd.DataFrame) -> bool:
-    return table.attrs.get("unit") == "word"
-
-
-def _refuse_copies(parts: list[pd.DataFrame]) -> None:
-    """Ibex saves each reader as JSON and as CSV, and counting both would double the sample."""
-    seen: dict[bytes, str] = {}
-    for part in filter(_is_recorded, parts):
-        for _, times in part.groupby("subject")["rt"]:
-            other = seen.setdefault(times.to_numpy(float).tobytes(), origin(part))
-            if other != origin(part) and len(times) >= 20 and times.nunique() >= 10:
-                raise InputError(
-                    f"{other} and {origin(part)} hold the same reader's times. Give only one of "
-                    "them."
-                )
+def _tells_more(key: pd.DataFrame) -> bool:
+    """Whether the key holds anything that the times do not."""
+    return len(key.columns) > 3 or not key["subject"].equals(key["code"])

@@ -1,13 +1,16 @@
 """The sentences that a table of reading times was collected on."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import pandas as pd
 
 from gardenpath.errors import InputError
-from gardenpath.predictors.stimuli import Stimuli, read_stimuli
-from gardenpath.reading.raw import format_of, read_times
-from gardenpath.tables import label_key, mapped, origin, read_table
+from gardenpath.reading.formats import format_of
+from gardenpath.reading.raw import read_times
+from gardenpath.reading.wordings import completed, varied_keys, wordings
+from gardenpath.stimuli import Stimuli, read_stimuli
+from gardenpath.tables import label_key, located, mapped, origin, plain, read_table
 
 
 def with_keys(table: pd.DataFrame, by_condition: bool = True) -> pd.Series:
@@ -23,33 +26,34 @@ def has_conditions(times: pd.DataFrame, stimuli: pd.DataFrame) -> bool:
 
 
 def described(key: str) -> str:
-    item, condition = key.split("\t", 1)
+    item, condition = key.split("\t")[:2]
     return f"item {item}" + (f" ({condition})" if condition else "")
 
 
 def sentences_in(times: pd.DataFrame) -> pd.DataFrame:
-    """Phrases that were shown together become regions."""
+    """One row for each wording of each item. Phrases that were shown together become regions."""
     times = read_table(times, ["item", "position", "word"])
-    shown = times.assign(key=with_keys(times)).drop_duplicates(["key", "position"])
+    keys = with_keys(times)
+    shown = times.filter(["item", "condition", "position", "word"]).assign(key=keys)
+    shown = plain(shown.drop_duplicates(["key", "position", "word"]))
+    varied = defaultdict(list)
+    for key, wording in wordings(times, keys, varied_keys(times, keys))[1]:
+        varied[key].append(wording)
     rows = []
-    for key, words in shown.groupby("key", sort=False):
-        words = words.sort_values("position")
-        if words["position"].iloc[-1] != len(words) or words["word"].isna().any():
+    for key, seen in shown.groupby("key", sort=False):
+        words = seen.dropna(subset="word").drop_duplicates("position").sort_values("position")
+        if words["position"].tolist() != list(range(1, seen["position"].max() + 1)):
             raise InputError(
                 f"{origin(times)}: {described(str(key))} lacks some of its words, so a stimulus "
                 "file is needed."
             )
-        joint = " | " if words["word"].str.contains(" ").any() else " "
-        rows.append(
-            {
-                "item": words["item"].iloc[0],
-                "condition": words.iloc[0].get("condition", ""),
-                "sentence": joint.join(words["word"]),
-            }
-        )
-    stimuli = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1))
-    stimuli.attrs = {"source": origin(times), "unit": "sentence"}
-    return read_stimuli(stimuli)
+        base = tuple(words["word"].astype(str))
+        versions = [completed(wording, base) for wording in varied[key]]
+        for parts in dict.fromkeys(versions or [base]):
+            joint = " | " if any(" " in part for part in parts) else " "
+            labels = {"item": seen["item"].iloc[0], "condition": seen.iloc[0].get("condition", "")}
+            rows.append({**labels, "sentence": joint.join(parts)})
+    return read_stimuli(located(pd.DataFrame(rows), origin(times), "sentence"))
 
 
 def as_stimuli(source: Stimuli) -> pd.DataFrame:

@@ -3,53 +3,56 @@
 import re
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from gardenpath.errors import InputError, some
-from gardenpath.predictors.stimuli import regions_of
-from gardenpath.reading.recorder import READER_CODES, truth
-from gardenpath.tables import MISSING, Source, mapped, numbers, origin, read_table, refuse
+from gardenpath.reading.labels import compiled
+from gardenpath.reading.log import Log
+from gardenpath.reading.measures import with_measures
+from gardenpath.reading.names import DURATIONS, PLATFORM_IDS, SESSION, named
+from gardenpath.reading.scores import with_scores
+from gardenpath.stimuli import regions_of
+from gardenpath.tables import numbers, origin, refuse
+from gardenpath.tables.places import file_numbers
+from gardenpath.tables.reading import with_types
 
 WIDE = r"(?i)rt[._ ]?(\d+)"
 
 
-def read_tidy(source: Source, columns: Mapping[str, str], wide: str | None = None) -> pd.DataFrame:
-    """`columns` maps our names to the table's. `wide` matches a wide table's time columns."""
-    required = ["item"] if "item" in columns else []
-    table = read_table(source, required, rename=columns, expected=["item" if wide else "rt"])
-    if wide or "rt" not in table and any(re.fullmatch(WIDE, name) for name in table.columns):
-        table = _lengthened(table, wide or WIDE)
-    if "rt" not in table:
+def words(log: Log) -> pd.DataFrame:
+    table = with_types(log.events, log.delimiter)
+    if log.wide or "rt" not in table and any(re.fullmatch(WIDE, name) for name in table.columns):
+        table = _lengthened(table, log.wide or WIDE)
+    return finished(with_sessions(table), log.columns)
+
+
+def with_sessions(table: pd.DataFrame) -> pd.DataFrame:
+    """Each reader of each file is a session. Without a code, a platform's id tells them apart."""
+    if "subject" not in table and (ids := named(table.columns, PLATFORM_IDS)):
+        table = table.assign(subject=table[ids[0]])
+    code = pd.factorize(table["subject"])[0] + 1 if "subject" in table else 0
+    return table.assign(**{SESSION: pd.factorize(file_numbers(table) * (len(table) + 1) + code)[0]})
+
+
+def finished(table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
+    """A typed table with its times, positions and scores checked."""
+    if "rt" in table:
+        table["rt"] = numbers(table, "rt")
+    table = with_measures(table, columns)
+    if not table.columns.isin(("rt", *DURATIONS, "skipped", "regression")).any():
         raise InputError(
-            f"{origin(table)}: no column 'rt' among {some(table.columns, 12)}. Name the column of "
-            'times with --columns rt=NAME, or in a study with columns = { rt = "NAME" }.'
+            f"{origin(table)}: no column 'rt' among {some(table.columns.drop(SESSION), 12)}. Name "
+            "the column of times with --columns rt=NAME, or in a study with "
+            'columns = { rt = "NAME" }.'
         )
-    readers = [name for name in table.columns if name.lower() in READER_CODES]
-    if "subject" not in table and len(readers) == 1:
-        table = table.rename(columns={readers[0]: "subject"})
-    table["rt"] = numbers(table, "rt")
     if "position" in table:
-        position = numbers(table, "position")
-        refuse(
-            table,
-            ~((position >= 0) & (position % 1 == 0)),
-            "position",
-            "but it has to be a whole number.",
-        )
-        table["position"] = position.astype(int) + (position.min() == 0)
-    if "correct" in table and not pd.api.types.is_numeric_dtype(table["correct"]):
-        known = mapped(table["correct"], truth)
-        blank = table["correct"].fillna("").astype(str).str.lower().isin(MISSING)
-        refuse(table, known.isna() & ~blank, "correct", "but it has to be 1 or 0.")
-        table["correct"] = known.astype("Int64")
-    return table
-
-
-def compiled(pattern: str) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern)
-    except re.error as error:
-        raise InputError(f"'{pattern}' is not a regular expression: {error}.") from None
+        position = numbers(table, "position").astype(float)
+        whole = (position >= 0) & (position % 1 == 0)
+        refuse(table, ~whole, "position", "but it has to be a whole number.")
+        from_zero = position.groupby(file_numbers(table)).transform("min") == 0
+        table["position"] = position.to_numpy(int) + np.asarray(from_zero)
+    return with_scores(table)
 
 
 def _lengthened(table: pd.DataFrame, pattern: str) -> pd.DataFrame:

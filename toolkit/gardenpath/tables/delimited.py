@@ -20,6 +20,7 @@ from gardenpath.tables.formulas import as_written, column_as_written
 from gardenpath.tables.headers import HEADER_WITHIN, find_header, under_header
 
 Record = tuple[int, list[str]]
+_TRAILER = b"\nEND OF FILE"  # Gorilla's last line
 
 
 @dataclass(frozen=True)
@@ -37,19 +38,39 @@ class _Layout:
 def read_delimited(path: str | Path, needed: Collection[str] = ()) -> tuple[pd.DataFrame, str]:
     """The cells as text, and the delimiter. The `needed` names show which line is the header."""
     data = read_text(path).encode()
+    if data[-20:].rstrip().endswith(_TRAILER):
+        data = data[: data.rindex(_TRAILER) + 1]
     layout = _layout(data[:1_000_000].decode(errors="ignore"), needed)
-    regular = _is_regular(data, layout.delimiter)
-    if not regular and data.startswith(b'"'):
-        data = data.replace(b'\\"', b'""')  # as `write.table` escapes a quotation mark
-    cells = _by_arrow(data, layout) if regular else None
-    if cells is None:
-        cells = _line_by_line(data, layout, path)
+    cells = _cells(data, layout, path)
     if layout.row_names:
         cells = cells.iloc[:, 1:].set_axis(range(len(layout.header)), axis=1)
     if re.search(rb"''*\s*[-=+@]", data):
         cells = cells.apply(column_as_written)
     header = [as_written(name) for name in layout.header]
     return under_header(cells, header, str(path), "line"), layout.delimiter
+
+
+def _cells(data: bytes, layout: _Layout, path: object) -> pd.DataFrame:
+    regular = _is_regular(data, layout.delimiter)
+    if not regular and data.startswith(b'"'):
+        data = data.replace(b'\\"', b'""')  # as `write.table` escapes a quotation mark
+    cells = _by_arrow(data, layout) if regular else None
+    one_line_each = cells is not None and len(cells) == _lines_below(data, layout)
+    # Lab software separates with tabs and quotes nothing, so a word may open a quotation.
+    if layout.delimiter == "\t" and not one_line_each:
+        unquoted = _by_arrow(data, layout, quoted=False)
+        if unquoted is not None:
+            return unquoted.apply(_unwrapped)
+    return _line_by_line(data, layout, path) if cells is None else cells
+
+
+def _unwrapped(cells: pd.Series) -> pd.Series:
+    wrapped = cells.str.fullmatch('".*"')
+    return cells.mask(wrapped, cells.str[1:-1].str.replace('""', '"')) if wrapped.any() else cells
+
+
+def _lines_below(data: bytes, layout: _Layout) -> int:
+    return data.count(b"\n") - data.endswith(b"\n") + 2 - layout.first_line
 
 
 def _records(
@@ -113,7 +134,7 @@ def _is_regular(data: bytes, delimiter: str) -> bool:
     return pc.match_substring_regex(whole, f"^{cell}(?:[{delimiter}\n]{cell})*$")[0].as_py()
 
 
-def _by_arrow(data: bytes, layout: _Layout) -> pd.DataFrame | None:
+def _by_arrow(data: bytes, layout: _Layout, quoted: bool = True) -> pd.DataFrame | None:
     """Ten times as fast as Python's reader, but only if every row is as wide as the header."""
     if layout.width < 2:
         return None
@@ -125,14 +146,17 @@ def _by_arrow(data: bytes, layout: _Layout) -> pd.DataFrame | None:
                 column_names=names, skip_rows=layout.first_line - 1, block_size=1 << 24
             ),
             pyarrow.csv.ParseOptions(
-                delimiter=layout.delimiter, newlines_in_values=True, ignore_empty_lines=False
+                delimiter=layout.delimiter,
+                quote_char='"' if quoted else False,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
     except pa.ArrowInvalid:
         return None
     heights = np.ones(len(table), int)
-    if data.count(b"\n") - data.endswith(b"\n") + 2 - layout.first_line != len(table):
+    if len(table) != _lines_below(data, layout):
         heights += sum(pc.count_substring(column, "\n").to_numpy() for column in table.columns)
     lines = layout.first_line + np.cumsum(heights) - heights
     return table.to_pandas().set_axis(range(layout.width), axis=1).set_axis(lines)

@@ -17,6 +17,7 @@ from gardenpath.tables.types import STANDARD, as_declared, typed
 
 Source: TypeAlias = str | Path | pd.DataFrame
 SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".ods"}
+_WORKBOOK = (b"\xd0\xcf\x11\xe0", b"PK")
 
 
 def read_table(
@@ -48,7 +49,8 @@ def read_cells(source: Source, needed: Collection[str] = ()) -> tuple[pd.DataFra
     suffix = Path(source).suffix.lower()
     if suffix == ".parquet":
         return _rows(_opened(source, _from_parquet), source), None
-    if suffix in SPREADSHEETS:
+    # Data Viewer, for one, gives the suffix .xls to tab-separated text.
+    if suffix in SPREADSHEETS and (suffix != ".xls" or read_bytes(source).startswith(_WORKBOOK)):
         return _from_workbook(source, set(needed)), ""
     return read_delimited(source, needed)
 
@@ -58,7 +60,7 @@ def with_types(frame: pd.DataFrame, delimiter: str | None) -> pd.DataFrame:
         name: as_declared(frame[name], name) if delimiter is None else typed(frame, name, delimiter)
         for name in frame.columns
     }
-    table = pd.DataFrame(columns, frame.index, copy=False)
+    table = pd.DataFrame(columns, frame.index)
     table.attrs = frame.attrs
     return table
 

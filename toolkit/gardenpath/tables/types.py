@@ -101,6 +101,8 @@ def _without_separators(
 ) -> pd.Series:
     """Undo decimal commas and thousands separators."""
     values = values.str.replace("\u2212", "-")
+    if delimiter != ";" and not values.str.contains("[,'\u2019 \u00a0\u202f]|[.].*[.]").any():
+        return values
     if not values.str.fullmatch("[-+]?[0-9][0-9.,'\u2019 \u00a0\u202f]*([eE][-+]?[0-9]+)?").all():
         return values
     for mark in "'\u2019 \u00a0\u202f":

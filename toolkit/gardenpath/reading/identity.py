@@ -1,0 +1,105 @@
+"""What could name a reader: codes that are more than a number, and columns about the person."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from gardenpath.reading.names import ALIASES, OURS, PLATFORM_IDS, SESSION, simplified
+
+_PERSONAL = "|".join(
+    (
+        r"[^\s@]+(?:@|%40)[^\s@]+\.[A-Za-z]{2,}",
+        r"(?:^|[^0-9A-Za-z])[0-9a-f]{24}(?:$|[^0-9A-Za-z])",  # Prolific
+        r"(?:^|[^0-9A-Za-z])A[0-9][0-9A-Z]{10,19}(?:$|[^0-9A-Za-z])",  # MTurk
+        r"^(?:\d{1,3}\.){3}\d{1,3}$",
+    )
+)
+_HASH = r"[0-9A-Fa-f-]{24,}|A[0-9A-Z]{11,20}"
+_ABOUT_THE_PERSON = re.compile(
+    "|".join(
+        (
+            *PLATFORM_IDS,
+            r".*(prolific|workerid|turk|email|ipaddr|useragent|birth|completioncode).*",
+            r"(assignment|hit|study|student|user|visitor)id|pid|ip|md5.*|mail|dob|address|postcode",
+            r"(first|last|full|sur|given|family|participant|subject|user|session|file)?name",
+            r"(tele)?phone(number)?|(data|source|edf)?file|(file)?path|recordingsessionlabel",
+            r"participant(public|private|external).*",
+        )
+    )
+)
+_ROLES = {
+    *("sub", "subj", "subject", "participant", "part", "ppt", "reader", "simulated", "pilot"),
+    *("test", "list", "group", "exp", "session", "run", "data", "result", "results"),
+}
+_MANY = 5  # readers, among whom a different text for each is an identifier
+
+
+def personal_codes(codes: Iterable[str]) -> set[str]:
+    """Those that are not a lab's own numbering, such as 7, p12 or listA-03.
+
+    A word counts as part of a numbering if three readers share it.
+    """
+    parts = {code: re.findall(r"[A-Z]?[a-z]+|[^\W\d_]+|\d+", code) for code in set(codes)}
+    users = Counter(word for found in parts.values() for word in {part.lower() for part in found})
+
+    def is_numbering(code: str, found: list[str]) -> bool:
+        numbers = [part for part in found if part.isdigit()]
+        words = [part.lower() for part in found if not part.isdigit()]
+        return (
+            (bool(numbers) or len(code) == 1)
+            and len(found) <= 6
+            and all(len(number) <= 6 for number in numbers)
+            and all(len(word) <= 2 or word in _ROLES or users[word] >= 3 for word in words)
+            and not re.search(_PERSONAL, code)
+        )
+
+    return {code for code, found in parts.items() if not is_numbering(code, found)}
+
+
+def reader_columns(table: pd.DataFrame) -> list[str]:
+    """The researcher's columns that never change within a session."""
+    others = [name for name in table.columns if name not in (*OURS, SESSION)]
+    session = table[SESSION].to_numpy()
+    # The first rows rule out most columns at little cost.
+    likely = [n for n in others if table[n][:1000].groupby(session[:1000]).nunique().max() <= 1]
+    return [name for name in likely if table[name].groupby(session).nunique().max() <= 1]
+
+
+def identifying(
+    table: pd.DataFrame, constant: Collection[str], names: Collection[str]
+) -> list[str]:
+    """The columns that may name a reader, by their name or by what they hold.
+
+    `constant` are the `reader_columns`, and `names` the readers' codes that were personal.
+    """
+    found = []
+    for column in (name for name in table.columns if name not in (*OURS, SESSION)):
+        of_reader = column in constant or "subject" not in table
+        if of_reader and _ABOUT_THE_PERSON.fullmatch(simplified(column)):
+            found.append(column)
+        elif not is_numeric_dtype(table[column]):
+            values = pd.Series(table[column].dropna().unique()).astype("str")
+            if values.str.contains(_PERSONAL).any() or (
+                column in constant and _is_identifier(table, column, values, names)
+            ):
+                found.append(column)
+    return found
+
+
+def _is_identifier(
+    table: pd.DataFrame, column: str, values: pd.Series, names: Collection[str]
+) -> bool:
+    if values.str.fullmatch(_HASH).all() and values.str.contains(r"\d").any():
+        return True
+    personal = personal_codes(values)
+    lower = {name.lower() for name in names}
+    return bool(personal) and (
+        simplified(column) in ALIASES["subject"]
+        or len(values) >= max(_MANY, 0.9 * table[SESSION].nunique())
+        or any(
+            value.lower().rsplit(".", 1)[0] in lower or value.lower() in lower for value in personal
+        )
+    )
