@@ -48,10 +48,10 @@ def test_an_id_tells_readers_apart_and_is_only_in_the_key(save, ids, place):
         assert found.times.query("subject == @name")["rt"].tolist() == session(seed)["rt"].tolist()
 
 
-@pytest.mark.parametrize("ids", PERSONAL)
+@pytest.mark.parametrize("ids", [*PERSONAL[:-1], ["Ada", "Bo Li", "Cy", "Dee", "Eve Ng", "Flo"]])
 def test_an_id_is_known_in_a_column_of_any_name(ids):
     table = pd.concat(
-        session(n, subject=n, age=20 + n, hand="left", x=f"{ids[n % 2][:-1]}{n}") for n in range(6)
+        session(n, subject=n, age=20 + n, hand="left", x=who) for n, who in enumerate(ids)
     )
     assert gp.read(table).columns.tolist() == ["subject", "item", "position", "rt", "age", "hand"]
     assert gp.read(table, keep=["x"])["x"].tolist() == table["x"].tolist()
