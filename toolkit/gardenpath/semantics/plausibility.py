@@ -1,6 +1,5 @@
 """How plausible a noun is in a role of a verb, on the scale of a 1–7 rating ÷ 7."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -12,7 +11,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gardenpath.errors import InputError
-from gardenpath.files import NORMS, read_manifest
 from gardenpath.semantics.norms import (
     ROLE_NAMES,
     ROLES,
@@ -23,61 +21,18 @@ from gardenpath.semantics.norms import (
     words,
 )
 from gardenpath.semantics.roles import SMOOTHING, load_roles
-from gardenpath.semantics.words import noun_lemma, verb_lemma
+from gardenpath.semantics.words import (
+    WORD_LISTS,
+    Vocabulary,
+    bundled_arrays,
+    bundled_vocabulary,
+    noun_lemma,
+    verb_lemma,
+)
 from gardenpath.tables import Source, plain, read_table, with_columns
 
 SOURCES = ("", "model", "back-off", "norm")
 MODEL, BACK_OFF, NORM = 1, 2, 3
-_STAND_INS = {
-    word: noun
-    for noun, pronouns in {
-        "man": "he him himself",
-        "woman": "she her herself",
-        "person": "i me you myself yourself who whom someone somebody anyone anybody nobody",
-        "people": "we us they them ourselves themselves everyone everybody",
-        "thing": "it itself this that what which something anything everything nothing",
-    }.items()
-    for word in pronouns.split()
-}
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """Finds a word's row, and whether that took a back-off. Row -1 is the average word."""
-
-    verbs: dict[str, int]
-    nouns: dict[str, int]
-    names: frozenset[str]
-
-    @classmethod
-    def of(cls, verbs: list[str], nouns: list[str], names: Sequence[str] = ()) -> "Vocabulary":
-        return cls(
-            {v: i for i, v in enumerate(verbs)},
-            {n: i for i, n in enumerate(nouns)},
-            frozenset(names),
-        )
-
-    def verb(self, word: str) -> tuple[int, bool]:
-        if (lemma := verb_lemma(word)) in self.verbs:
-            return self.verbs[lemma], False
-        stem = re.sub("^(.*-|re|un|over|under|out|mis|pre|dis|co|de)", "", lemma)
-        return self.verbs.get(verb_lemma(stem), -1), True
-
-    def noun(self, word: str) -> tuple[int, bool]:
-        lemma = noun_lemma(word)
-        if word.lower() in _STAND_INS:
-            return self.nouns[noun_lemma(_STAND_INS[word.lower()])], True
-        if word in self.names or word.istitle() and lemma not in self.nouns:
-            return self.nouns["person"], True
-        if lemma in self.nouns:
-            return self.nouns[lemma], False
-        # The end of a compound says what kind of thing it is, and so do some suffixes.
-        heads = [
-            lemma.rpartition("-")[2],
-            *(lemma[at:] for at in range(3, min(len(lemma), 40) - 3)),
-        ]
-        heads += ["person"] * bool(re.search("(er|or|ist|ian|ee)s?$", lemma))
-        return next((self.nouns[h] for h in map(noun_lemma, heads) if h in self.nouns), -1), True
 
 
 @dataclass(frozen=True)
@@ -129,13 +84,10 @@ class Plausibility:
 
 @cache
 def bundled_plausibility() -> Plausibility:
-    read_manifest(NORMS / "plausibility", "plausibility")
-    tables = dict(np.load(NORMS / "plausibility" / "tables.npz"))
-    lists = (tables.pop(key).tobytes().decode().split("\n") for key in ("verbs", "nouns", "names"))
-    vocabulary = Vocabulary.of(*lists)
-    return Plausibility(
-        vocabulary, {**tables, "pairs": np.cumsum(tables["pair_steps"], dtype=np.int64)}
-    )
+    with bundled_arrays("plausibility") as arrays:
+        tables = {name: arrays[name] for name in arrays if name not in WORD_LISTS}
+    pairs = np.cumsum(tables["pair_steps"], dtype=np.int64)
+    return Plausibility(bundled_vocabulary(), {**tables, "pairs": pairs})
 
 
 def plausibility(

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
-from gardenpath.files import atomic
 from gardenpath.semantics.norms import ROLES
-from gardenpath.semantics.plausibility import Vocabulary
+from gardenpath.semantics.words import Vocabulary
 from gardenpath.tables import read_table
 from gardenpath.training.fit_features import Evidence
-from gardenpath.training.store import save_manifest
+from gardenpath.training.store import save_arrays, save_manifest, word_list
 
 TARGETS = ("mcrae", "pado")
 # Recipients are seldom rated. Like agents they are mostly animate, so they borrow from both roles.
@@ -147,11 +146,8 @@ def train_plausibility(evidence: Evidence, ratings: pd.DataFrame, folder: Path) 
     regression = Regression(evidence, ratings)
     setting, scores = regression.cross_validate()
     lists = {"verbs": evidence.verbs, "nouns": evidence.nouns, "names": sorted(set(names.words()))}
-    arrays = {
-        key: np.frombuffer("\n".join(words).encode(), np.uint8) for key, words in lists.items()
-    }
-    with atomic(folder / "tables.npz") as scratch, open(scratch, "wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays, **regression.tables(setting))
+    arrays = {key: word_list(words) for key, words in lists.items()}
+    save_arrays(folder, **arrays, **regression.tables(setting))
     rounded = {name: round(rho, 3) for name, rho in scores.items()}
     save_manifest(folder, "plausibility", setting=setting, cross_validated_spearman=rounded)
     return scores
