@@ -1,9 +1,7 @@
 """Train the role model on FrameNet, or on a table of PropBank-style annotation."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
-from xml.etree.ElementTree import Element
 
 import numpy as np
 import pandas as pd
@@ -12,18 +10,16 @@ from scipy import sparse
 from gardenpath.semantics.norms import ROLE_NAMES, words
 from gardenpath.semantics.words import noun_lemma, verb_lemma
 from gardenpath.tables import Source, read_table
-from gardenpath.training.corpus import FRAMENET_XML, framenet_units
+from gardenpath.training.framenet import framenet_arguments
 from gardenpath.training.store import save_manifest, save_table
 
 COLUMNS = ["verb", "sense", "function", "role", "noun"]
 CLUSTERS = 30
-_NOUN = re.compile(r"NN|NP|PN[PIX]|PP$|PRP$", re.IGNORECASE)
-_PASSIVE = re.compile(r"\b(is|are|was|were|be|been|being|got|get)( \w+ly| not)? $")
 
 
 def train_roles(folder: Path, annotations: Source | None = None) -> None:
     if annotations is None:
-        table = pd.DataFrame(_framenet_arguments(), columns=COLUMNS)
+        table = framenet_arguments().query("is_verb").rename(columns={"head": "verb"})
     else:
         given = read_table(annotations, COLUMNS)
         table = pd.DataFrame({column: words(given, column) for column in COLUMNS})
@@ -34,58 +30,6 @@ def train_roles(folder: Path, annotations: Source | None = None) -> None:
     save_table(_synsets(set(counts["noun"])), folder / "synsets.tsv.gz")
     save_table(_clusters(counts), folder / "clusters.tsv.gz", digits=2)
     save_manifest(folder, "roles", arguments=len(table), verbs=counts["verb"].nunique())
-
-
-def _labels(element: Element, *layers: str) -> dict[tuple[int, int], str]:
-    return {
-        (int(label.attrib["start"]), int(label.attrib["end"]) + 1): label.attrib["name"]
-        for layer in element.iter(FRAMENET_XML + "layer")
-        if layer.get("name") in layers and layer.get("rank") == "1"
-        for label in layer
-        if "start" in label.attrib
-    }
-
-
-def _framenet_arguments() -> Iterator[tuple[str, str, str, str, str]]:
-    for unit in framenet_units():
-        verb, _, pos = unit.attrib["name"].rpartition(".")
-        if pos != "v" or not verb.isalpha():
-            continue
-        for sentence in unit.iter(FRAMENET_XML + "sentence"):
-            text, tags = (
-                sentence.findtext(FRAMENET_XML + "text", ""),
-                _labels(sentence, "BNC", "PENN"),
-            )
-            for annotation in sentence.iter(FRAMENET_XML + "annotationSet"):
-                functions, types = _labels(annotation, "GF"), _labels(annotation, "PT")
-                target = min(_labels(annotation, "Target"), default=(0, 0))
-                participle = tags.get(target, "").upper() in ("VVN", "VBN")
-                passive = participle and _PASSIVE.search(text[: target[0]])
-                for span, role in _labels(annotation, "FE").items():
-                    head = _head(text, span, tags)
-                    if head and span in functions and types.get(span) in ("NP", "PP"):
-                        function = {"Ext": "subject", "Obj": "object"}.get(
-                            functions[span], "second object"
-                        )
-                        if types[span] == "PP":
-                            function = text[slice(*span)].split()[0].lower()
-                        elif passive and function == "subject":
-                            function = "passive subject"
-                        yield verb, unit.attrib["frame"], function, role, head
-
-
-def _head(text: str, span: tuple[int, int], tags: dict[tuple[int, int], str]) -> str:
-    """The last noun of the span's first run of nouns."""
-    head = ""
-    for (start, end), tag in sorted(tags.items()):
-        if span[0] <= start and end <= span[1]:
-            if _NOUN.match(tag):
-                head = text[start:end]
-            elif tag.upper() == "POS":
-                head = ""
-            elif head:
-                break
-    return head if head.isalpha() else ""
 
 
 def _general_roles(counts: pd.DataFrame) -> list[str]:
