@@ -31,6 +31,7 @@ norms: $(READY)
 	$(BIN)/gardenpath train grammar $(DATA)/treebank -o norms/grammar
 	$(BIN)/gardenpath train roles -o norms/roles
 	$(BIN)/gardenpath train plausibility $(DATA)/ratings -o norms/plausibility
+	$(BIN)/gardenpath train gender -o norms/gender
 	$(BIN)/gardenpath train linking -o norms/linking --columns rt=mean_rt \
 		$(DATA)/reading/natural-stories/reading-times.csv $(DATA)/reading/natural-stories/stimuli.csv \
 		--effects $(DATA)/reading/sap/effects.csv $(DATA)/reading/sap/stimuli.csv

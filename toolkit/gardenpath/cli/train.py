@@ -10,6 +10,7 @@ import typer
 
 from gardenpath.cli.app import SETTINGS, Columns, app, argument, option, pairs
 from gardenpath.errors import InputError
+from gardenpath.files import refuse_overwrite
 
 train = typer.Typer(help="Rebuild a bundled model, or train your own.", **SETTINGS)
 app.add_typer(train, name="train")
@@ -46,6 +47,7 @@ def grammar(
     from gardenpath.training.grammar import train_grammar
     from gardenpath.training.treebank import read_treebank
 
+    refuse_overwrite(output, [treebank])
     trees = read_treebank(treebank)
     train_grammar([tree for at, tree in enumerate(trees) if at % 10 or not hold_out], output)
     if hold_out:
@@ -60,6 +62,7 @@ def lexicon(output: Folder, cache: Cache = CACHE) -> None:
     from gardenpath.training.lemmas import train_lemmas
     from gardenpath.training.lexicon import train_lexicon
 
+    refuse_overwrite(output, [cache])
     with _resources():
         text = parsed_text(cache)
         train_lexicon(text, output)
@@ -78,6 +81,7 @@ def roles(
     """Padó, Keller & Crocker's role model, for `plausibility --model`."""
     from gardenpath.training.roles import train_roles
 
+    refuse_overwrite(output, [annotations])
     with _resources():
         train_roles(output, annotations)
 
@@ -93,6 +97,7 @@ def plausibility(
     from gardenpath.training.fit_features import gather_evidence
     from gardenpath.training.plausibility import read_ratings, train_plausibility
 
+    refuse_overwrite(output, [ratings, cache])
     table = read_ratings(ratings)
     with _resources():
         print(
@@ -100,6 +105,15 @@ def plausibility(
                 train_plausibility(gather_evidence(parsed_text(cache), cache), table, output)
             )
         )
+
+
+@train.command()
+def gender(output: Folder) -> None:
+    """Nouns' and names' gender and animacy."""
+    from gardenpath.training.gender import train_gender
+
+    with _resources():
+        train_gender(output)
 
 
 @train.command()
@@ -125,6 +139,7 @@ def linking(
         with_mean_times,
     )
 
+    refuse_overwrite(output, [reading_times, stimuli, *(effects or ())])
     times = read_times(reading_times, columns=pairs(columns, "--columns"))
     function = fit_to_times(with_mean_times(predict(stimuli, predictors=NEEDS), times))
     if effects:
