@@ -84,7 +84,8 @@ def jspsych_words(reader):
 def psychopy(reader):
     for at, (i, c, p, w, rt) in enumerate(words(reader)):
         clock = at * 0.4 + reader / 997
-        yield f"{i},{c},{w},{i - 1},{p - 1},space,{rt / 1000 + clock % 1e-3},{clock},{reader},2024.2"
+        seconds = rt / 1000 + clock % 1e-3
+        yield f"{i},{c},{w},{i - 1},{p - 1},space,{seconds},{clock},{reader},2024.2"
 
 
 def gorilla(reader):

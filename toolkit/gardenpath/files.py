@@ -32,9 +32,14 @@ def read_bytes(path: str | Path) -> bytes:
 
 def read_text(path: str | Path) -> str:
     """UTF-8, UTF-16 or an older Western encoding, with any kind of line end."""
-    from ftfy import guess_bytes
+    data = read_bytes(path)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        from ftfy import guess_bytes  # it reads UTF-8 too, but takes a second for 100 MB
 
-    text = guess_bytes(read_bytes(path))[0].removeprefix("\ufeff")
+        text = guess_bytes(data)[0]
+    del data
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}, line {line}: this is not plain text. Save the file as UTF-8.")

@@ -156,8 +156,9 @@ def _split(names: tuple[str, ...], rows: list[str], path: Path, lines: list[int]
     rows.clear()
     fields = pc.split_pattern(text, ",")
     counts = pc.list_value_length(fields).to_numpy()
-    filled = pc.count_substring(pc.utf8_rtrim(text, ","), ",").to_numpy() + 1
-    bad = (counts < len(names)) | (filled > len(names)) & (names[-1] != "Comments")
+    bad = counts < len(names)
+    if names[-1] != "Comments":
+        bad |= pc.count_substring(pc.utf8_rtrim(text, ","), ",").to_numpy() >= len(names)
     if bad.any():
         raise InputError(
             f"{path}, line {lines[bad.argmax()]}: {counts[bad.argmax()]} fields, but the comments "

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice, zip_longest
+from itertools import islice, repeat, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from gardenpath.files import read_text
 from gardenpath.reading.log import Log, listed, spread
 from gardenpath.reading.names import SESSION
 from gardenpath.reading.trials import in_trials
-from gardenpath.tables import mapped, origin
+from gardenpath.tables import located, mapped, origin
 
 _BUILT_IN = (
     *("trial_type", "trial_index", "time_elapsed", "internal_node_id", "plugin_version"),
@@ -29,7 +29,7 @@ _BUILT_IN = (
     *("results", "mode"),  # spr
     *("words", "distractors", "order", "cumrt"),  # maze
 )
-_BETWEEN_TRIALS = re.compile(r"[\s,\[\]]*")
+_LONG = 100_000_000  # characters
 
 
 def is_jspsych(head: str) -> bool:
@@ -38,17 +38,14 @@ def is_jspsych(head: str) -> bool:
 
 def json_cells(path: Path) -> pd.DataFrame:
     """The trials as jsPsych would write them to CSV."""
-    trials, parts, lines = _trials(read_text(path), path), [], []
+    trials, parts = _trials(read_text(path), path), []
     while batch := list(islice(trials, 20_000)):
-        lines += [line for line, _ in batch]
-        names = dict.fromkeys(name for _, trial in batch for name in trial)
-        columns = {name: _as_text([trial.get(name) for _, trial in batch]) for name in names}
-        parts.append(pa.table(columns or {"rt": _as_text([None] * len(batch))}))
+        names = dict.fromkeys(name for keys in dict.fromkeys(map(tuple, batch)) for name in keys)
+        values = {name: list(map(dict.get, batch, repeat(name))) for name in names or ["rt"]}
+        parts.append(pa.table({name: _as_text(cells) for name, cells in values.items()}))
     if not parts:
         raise InputError(f"{path}: no word has a reading time in this file.")
-    table = pa.concat_tables(parts, promote_options="default").to_pandas().set_axis(lines)
-    table.attrs = {"source": str(path), "unit": "line"}
-    return table
+    return located(pa.concat_tables(parts, promote_options="default").to_pandas(), path, "record")
 
 
 def _as_text(values: list[Any]) -> pa.Array:
@@ -61,27 +58,25 @@ def _as_text(values: list[Any]) -> pa.Array:
         )
 
 
-def _trials(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """One at a time, since servers append each reader's list, or each trial, to one file."""
-    decode, at, line = json.JSONDecoder().raw_decode, 0, 1
-    while (start := _BETWEEN_TRIALS.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-        line += text.count("\n", at, start)
+def _trials(text: str, path: Path) -> Iterator[dict[str, Any]]:
+    """Servers append each reader's list, or each trial, to one file."""
+    # A long list is entered and read a trial at a time, which is slower but takes less memory.
+    between = re.compile(r"[\s,\[\]]*" if len(text) > _LONG else r"[\s,]*")
+    decode, at = json.JSONDecoder().raw_decode, 0
+    while (start := between.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         try:
             data, at = decode(text, start)
-        except (ValueError, RecursionError):
-            raise InputError(
-                f"{path}, line {line}: the JSON is broken. The file may be cut short."
-            ) from None
-        trials = [data]
-        if isinstance(data, dict) and "trial_type" not in data:
-            trials = data.get("trials", data.get("data", trials))
-        if not isinstance(trials, list) or not all(isinstance(trial, dict) for trial in trials):
+        except (ValueError, RecursionError) as error:
+            place = f"{path}, line {getattr(error, 'lineno', 1)}"
+            raise InputError(f"{place}: the JSON is broken. The file may be cut short.") from None
+        if isinstance(data, dict):
+            data = [data] if "trial_type" in data else data.get("trials", data.get("data", [data]))
+        if not isinstance(data, list) or set(map(type, data)) - {dict}:
+            line = text.count("\n", 0, start) + 1
             raise InputError(f"{path}, line {line}: this is not a list of jsPsych trials.")
-        for trial in trials:
-            yield line, trial
-        line += text.count("\n", start, at)
-    if text[:100].lstrip().startswith("[") and "]" not in text[at:]:
-        raise InputError(f"{path}, line {line}: the JSON has no end. The file may be cut short.")
+        yield from data
+    if text.startswith("[") and "]" not in text[at - 1 :]:
+        raise InputError(f"{path}: the JSON has no end. The file may be cut short.")
 
 
 def words(log: Log) -> pd.DataFrame:

@@ -74,7 +74,7 @@ def set_cells(cells: pd.Series, name: str) -> pd.Series:
     """Without what programs write for a value that was never set. Words are words, though."""
     unset = {"word": ("",), "condition": _UNSET[:-2]}.get(name, _UNSET)
     cells = cells.astype("str")
-    return cells.mask(cells.isin(unset))
+    return cells.mask(blank) if (blank := cells.isin(unset)).any() else cells
 
 
 def changes(values: Any) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 
 import pandas as pd
 
@@ -29,6 +30,7 @@ PERSON_IDS = ("prolificpid", "prolificid", "workerid", "mturkid", "sonaid", "ema
 PLATFORM_IDS = (*PERSON_IDS, "participantprivateid", "runid", "sessionid", "iphash")
 
 
+@cache
 def simplified(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
@@ -75,7 +77,7 @@ def with_aliases(cells: pd.DataFrame, aliases: Mapping[str, Iterable[str]]) -> p
     for ours, spellings in aliases.items():
         if ours not in cells and (found := named(cells.columns, spellings)):
             names[found[0]] = ours
-    return cells.rename(columns=names) if names else cells
+    return cells.set_axis([names.get(name, name) for name in cells.columns], axis=1)
 
 
 def _column(cells: pd.DataFrame, wanted: str) -> str:

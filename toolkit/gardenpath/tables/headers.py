@@ -32,20 +32,21 @@ def under_header(
     """The cells with their columns' names, without empty rows and repeats of the header."""
     if not any(header):
         raise InputError(f"{source}: the file is empty.")
+    names = [name.strip() for name in header]
     # In a table of one column, an empty row is an empty cell.
-    if len(header) > 1:
-        for unwanted in ([""] * len(header), header):
-            rows = _rows_like(cells, unwanted)
-            cells = cells.drop(cells.index[rows]) if len(rows) else cells
-    used = [at for at, name in enumerate(header) if name.strip() or (cells[at] != "").any()]
-    cells = cells[used].set_axis([header[at].strip() or f"column_{at + 1}" for at in used], axis=1)
+    if len(names) > 1 and cells[0].str.strip().isin(["", names[0]]).any():
+        cells = cells[~(_rows_like(cells, [""] * len(names)) | _rows_like(cells, names))]
+    used = [at for at, name in enumerate(names) if name or (cells[at] != "").any()]
+    cells = cells if all(names) else cells[used]
+    cells = cells.set_axis([names[at] or f"column_{at + 1}" for at in used], axis=1)
     cells.attrs = {"source": source, "unit": unit}
     return cells
 
 
 def _rows_like(cells: pd.DataFrame, row: Sequence[str]) -> np.ndarray:
-    found = np.flatnonzero(cells[0].str.strip() == row[0].strip())
+    like = np.ones(len(cells), bool)
     for at, text in enumerate(row):
-        if len(found):
-            found = found[(cells[at].iloc[found].str.strip() == text.strip()).to_numpy()]
-    return found
+        like &= (cells[at].str.strip() == text).to_numpy()
+        if not like.any():
+            break
+    return like
