@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -79,14 +80,14 @@ def fit(
         raise InputError("--held-out needs a Gaussian model, and a baseline given with --against.")
     table, coding = read_table(data), pairs(contrasts, "--contrasts")
     result = gardenpath.fit(table, formula, ml, family, coding, simplify)
-    extras = {}
+    extras, remarks = {}, {}
     if anova:
         extras["anova"] = result.anova()
     if means:
-        extras |= {
-            "means": result.marginal_means(listed(means)),
-            "pairwise": result.pairwise(listed(means), adjust=adjust),
-        }
+        extras["means"] = result.marginal_means(listed(means))
+        remarks["means"] = result.reference(listed(means))
+        if len(extras["means"]) > 1:
+            extras["pairwise"] = result.pairwise(listed(means), adjust=adjust)
     if against:
         extras["comparison"] = gardenpath.compare(
             result, gardenpath.fit(table, against, True, family)
@@ -100,16 +101,14 @@ def fit(
     if output:
         write_table(result.fixed, output)
     if as_json:
-        print(
-            json.dumps(
-                _for_json(result.to_dict() | {k: t.to_dict("records") for k, t in extras.items()}),
-                indent=1,
-            )
-        )
+        records = {name: extra.to_dict("records") for name, extra in extras.items()}
+        notes = {"notes": [*result.notes, *filter(None, remarks.values())]}
+        print(json.dumps(_for_json(result.to_dict() | records | notes), indent=1))
     else:
         tables = (
-            f"{k.replace('_', ' ').capitalize()}:\n{t.to_string(index=False, na_rep='')}"
-            for k, t in extras.items()
+            f"{name.replace('_', ' ').capitalize()}:\n{extra.to_string(index=False, na_rep='')}\n"
+            f"{remarks.get(name, '')}".rstrip()
+            for name, extra in extras.items()
         )
         print(result.summary(), *tables, sep="\n\n")
 
@@ -130,9 +129,11 @@ def power(
     items: Annotated[
         str | None, option("Numbers of items to try. Default: as many as there are.")
     ] = None,
-    term: Annotated[str | None, option("Pilot: the term to test. Default: the first.")] = None,
+    term: Annotated[
+        str | None, option("Pilot: the term, or one coefficient, to test. Default: the first term.")
+    ] = None,
     effect: Annotated[
-        float | None, option("Pilot: the true effect. Default: the pilot's estimate.")
+        float | None, option("The true effect. Default: the pilot's, or the predicted one.")
     ] = None,
     family: Family = "gaussian",
     subject: Annotated[str, option("Pilot: the column of subjects.")] = "subject",
@@ -156,7 +157,7 @@ def power(
     from gardenpath.errors import choose
     from gardenpath.tables import write_table
 
-    check_output(output, [source])
+    check_output(output, [source], plot)
     noise = {
         f"{choose(k, ('subject', 'slope', 'residual'), 'SD')}_sd": v
         for k, v in pairs(sd, "--sd", float).items()
@@ -180,6 +181,7 @@ def power(
         **noise,
         **running,
     )
-    write_table(table, output)
+    print(table["assumed"].iloc[0], file=sys.stderr)
+    write_table(table.drop(columns="assumed"), output)
     if plot:
         draw("power_curve", table, plot)

@@ -1,62 +1,143 @@
-"""An R script that refits a study's models in lme4. A user's text enters it only as a string."""
+"""An R script that refits a study's models in lme4. A user's text enters it only as a string.
 
-import json
-from collections.abc import Mapping
-from typing import Any
+R reads every cell as text, and then gives each column the type, levels and coding of the fit.
+"""
 
-from gardenpath.stats.contrasts import contrast_matrix
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from gardenpath.stats.contrasts import Coding
+from gardenpath.stats.design import Design
+from gardenpath.stats.factors import LOGICAL, level_name
+from gardenpath.stats.formula import NAME, variables_in
+from gardenpath.stats.variables import bare_column, columns_of, find_column
+from gardenpath.tables.formulas import as_text
+
+if TYPE_CHECKING:
+    from gardenpath.stats.model import MixedResults
 
 
 def _text(value: str) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    """Only printable ASCII stands for itself, so that the script reads alike in every locale."""
+    plain = value.replace("\\", "\\\\").replace('"', '\\"')
+    return '"{}"'.format(re.sub(r"[^ -~]", lambda c: f"\\U{{{ord(c[0]):x}}}", plain))
 
 
-def _vector(values: Any) -> str:
-    return f"c({', '.join(_text(v) if isinstance(v, str) else repr(float(v)) for v in values)})"
+def _texts(values: Iterable[str]) -> str:
+    return f"c({', '.join(map(_text, values))})"
+
+
+def _matrix(coding: Coding) -> str:
+    weights = ", ".join(map(repr, coding.matrix.T.ravel().tolist()))
+    names = f"list(NULL, {_texts(coding.names)})"
+    return f"matrix(c({weights}), {len(coding.matrix)}, dimnames = {names})"
+
+
+def _cell(value: object) -> str:
+    """As the CSV file has it."""
+    return as_text(value.replace("\r", "\n")) if isinstance(value, str) else str(value)
+
+
+def _factor(cells: str, values: pd.Series, levels: tuple[str, ...], ordered: bool) -> str:
+    distinct = values.dropna().drop_duplicates().tolist()
+    written = {level_name(value): _cell(value) for value in distinct}
+    spellings = [written.get(level, level) for level in levels]
+    arguments = [cells, f"levels = {_texts(spellings)}"]
+    if spellings != list(levels):
+        arguments.append(f"labels = {_texts(levels)}")
+    if ordered:
+        arguments.append("ordered = TRUE")
+    return f"factor({', '.join(arguments)})"
+
+
+def _columns(design: Design) -> Iterator[str]:
+    formula, description = design.formula, design.description
+    bare = {bare_column(name): variable for name, variable in description.variables.items()}
+    for name in dict.fromkeys(c for variable in formula.variables for c in columns_of(variable)):
+        column, kind = find_column(design.data, name), description.evaluator.types.get(name)
+        target, cells = f"d[[{_text(name)}]]", f"trimws(cells[[{_text(_cell(column))}]])"
+        variable = bare.get(name)
+        if kind is None:  # only a grouping factor
+            yield f"{target} <- {cells}"
+        elif kind.levels is None:
+            yield f"{target} <- as.numeric({cells})"
+        elif kind.levels == LOGICAL:
+            yield f"{target} <- as.logical({cells})"
+            if name == bare_column(formula.response):
+                yield f"{target} <- as.numeric({target})"
+        else:
+            levels = variable.levels if variable and variable.levels else kind.levels
+            yield f"{target} <- {_factor(cells, design.data[column], levels, kind.ordered)}"
+        if variable and variable.coding and not _is_default(design, variable.name):
+            yield f"contrasts({target}) <- {_matrix(variable.coding)}"
+
+
+def _is_default(design: Design, name: str) -> bool:
+    """Treatment coding of a plain factor needs no saying."""
+    variable, value = design.description.variables[name], design.values[name]
+    if not variable.coding or not variable.levels:
+        return True
+    treatment = np.array_equal(variable.coding.matrix, np.eye(len(variable.levels))[:, 1:])
+    named = variable.coding.names == list(variable.levels[1:])
+    return treatment and named and not getattr(value, "ordered", False)
+
+
+def _formula(design: Design) -> str:
+    """Quotes every column's name, since R has reserved words and reads escapes in a name."""
+    columns = {c for variable in design.formula.variables for c in columns_of(variable)}
+
+    def quoted(match: re.Match[str]) -> str:
+        name = match[0].strip("`")
+        return "`{}`".format(name.replace("\\", "\\\\")) if name in columns else match[0]
+
+    return re.sub(rf'"[^"]*"|\d[\d.]*(?:e[-+]?\d+)?|{NAME}', quoted, str(design.formula))
+
+
+def _call(fit: "MixedResults") -> str:
+    design = fit.design
+    arguments = [f"as.formula({_text(_formula(design))})", "d"]
+    derived = {
+        name: coding
+        for name in variables_in(design.formula.fixed)
+        if (coding := design.description.variables[name].coding)
+        and not bare_column(name)
+        and not _is_default(design, name)
+    }
+    if derived:
+        matrices = ", ".join(map(_matrix, derived.values()))
+        arguments.append(f"contrasts = setNames(list({matrices}), {_texts(derived)})")
+    if not fit.gaussian:
+        arguments.append("family = binomial")
+    if not design.groups:
+        return f"{'lm' if fit.gaussian else 'glm'}({', '.join(arguments)})"
+    if fit.gaussian:
+        arguments.append(f"REML = {LOGICAL[not fit.model.ml]}")
+    function = "lmer" if fit.gaussian else "glmer"
+    return f'{function}({", ".join(arguments)}, control = {function}Control("bobyqa"))'
 
 
 def r_script(
-    fits: Mapping[str, Any], rows: Mapping[str, str], data_file: str, simulated: bool
+    fits: Mapping[str, "MixedResults"], rows: Mapping[str, str], data_file: str, simulated: bool
 ) -> str:
     lines = ["# Refits the study's models. Run it in this folder: Rscript refit.R"]
-    lines += ["# The reading times are SIMULATED."] * simulated
+    if simulated:
+        lines.append("# The reading times are SIMULATED.")
     lines += [
         "library(lmerTest)",
-        f"merged <- read.csv({_text(data_file)}, "
-        'na.strings = "", check.names = FALSE, encoding = "UTF-8")',
+        f'merged <- read.csv({_text(data_file)}, colClasses = "character", na.strings = "",',
+        '                   check.names = FALSE, encoding = "UTF-8")',
         "fits <- list()",
     ]
     for name, fit in fits.items():
-        design = fit.design
-        lines += ["", f"d <- merged[merged[[{_text(rows[name])}]] == 1, ]"]
-        contrasts = []
-        for variable, levels in design.coder.levels.items():
-            column = variable.strip("`")
-            target = f"d[[{_text(column)}]]"
-            if column in design.data:
-                lines.append(f"{target} <- factor({target}, levels = {_vector(levels)})")
-            if contrast := design.coder.contrast(variable):
-                matrix, names = contrast_matrix(variable, levels, contrast)
-                coding = (
-                    f"matrix({_vector(matrix.T.ravel())}, {len(levels)}, dimnames = list(NULL, "
-                    f"{_vector(names)}))"
-                )
-                if column in design.data:
-                    lines.append(f"contrasts({target}) <- {coding}")
-                else:
-                    contrasts.append(f"{_text(variable)} = {coding}")
-        arguments = [
-            f"as.formula({_text(fit.formula)})",
-            "d",
-            *[f"contrasts = list({', '.join(contrasts)})"] * bool(contrasts),
+        lines += [
+            "",
+            f"cells <- merged[merged[[{_text(rows[name])}]] == 1, ]",
+            "d <- cells[0]",
+            *_columns(fit.design),
+            f"fits[[{_text(name)}]] <- {_call(fit)}",
         ]
-        if fit.gaussian:
-            function, extra = (
-                ("lmer", [f"REML = {str(not fit.model.ml).upper()}"])
-                if design.groups
-                else ("lm", [])
-            )
-        else:
-            function, extra = "glmer" if design.groups else "glm", ["family = binomial"]
-        lines.append(f"fits[[{_text(name)}]] <- {function}({', '.join(arguments + extra)})")
     return "\n".join([*lines, "", "print(lapply(fits, summary))", ""])

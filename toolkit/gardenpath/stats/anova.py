@@ -1,35 +1,122 @@
-"""Type III tests of the fixed terms, whatever contrasts the fit used."""
+"""Type III tests of the fixed terms, as SAS and lmerTest define them.
 
-from typing import TYPE_CHECKING
+A term's hypothesis involves no term but those that contain it, and is orthogonal to theirs. That
+is stated over one indicator column a cell, so no coding, level order or unit can change it, even
+where cells are empty.
+"""
+
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
+from gardenpath.errors import some
 from gardenpath.stats import satterthwaite
-from gardenpath.stats.design import Coder, independent_columns
+from gardenpath.stats.aliasing import independent_columns
+from gardenpath.stats.design import Design
+from gardenpath.stats.formula import Term
+from gardenpath.stats.kernels import Floats
+from gardenpath.stats.solver import Estimates
 
-if TYPE_CHECKING:
-    from gardenpath.stats.model import MixedResults
+
+class Hypotheses:
+    """Works in an orthonormal basis of the model's columns, where sizes do not matter."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.basis, self.triangle = np.linalg.qr(design.fixed.values)
+        self.terms = list(dict.fromkeys(design.fixed.terms))  # a wholly aliased term is left out
+        self.treatment = design.description.with_treatment_coding()
+        self.contrasted = self.treatment.contrasted(design.formula.fixed)
+
+    def _in_basis(self, term: Term, contrasted: set[str]) -> Floats:
+        columns = self.treatment.term_columns(term, contrasted, self.design.values, len(self.basis))
+        return self.basis.T @ columns.values
+
+    @cached_property
+    def cells(self) -> dict[Term, Floats]:
+        return {term: self._in_basis(term, set()) for term in self.terms}
+
+    def _cells_of(self, terms: list[Term]) -> Floats:
+        return np.hstack([self.triangle[:, :0], *(self.cells[term] for term in terms)])
+
+    def contains(self, outer: Term, term: Term) -> bool:
+        """`outer` adds factors to `term`, and nothing else."""
+        added = set(outer) - set(term)
+        return set(term) < set(outer) and len(self.treatment.factors(added)) == len(added)
+
+    def nested_in(self, term: Term) -> list[str]:
+        """The factors written within the term, as b is in a/b."""
+        found: list[str] = []
+        for at, outer in enumerate(self.terms):
+            margins = (set(outer) - {name} for name in term)
+            if self.contains(outer, term) and not all(
+                any(margin <= set(earlier) for earlier in self.terms[:at]) for margin in margins
+            ):
+                found += [name for name in outer if name not in (*term, *found)]
+        return found
+
+    def of(self, term: Term) -> Floats:
+        """Rows over the fixed effects. Each compares a level with the first, as lmerTest's do."""
+        if term not in self.terms:
+            return self.triangle[:0]
+        outer = [other for other in self.terms if self.contains(other, term)]
+        unrelated = [other for other in self.terms if other != term and other not in outer]
+        free = _beyond(np.eye(len(self.triangle)), self._cells_of(unrelated))
+        only_outer = _beyond(free, self.cells[term])
+        outer_cells = self._cells_of(outer)
+        allowed = free.T @ outer_cells @ (outer_cells.T @ only_outer)
+        tested = free @ np.linalg.qr(allowed, "complete")[0][:, only_outer.shape[1] :]
+        own = self._in_basis(term, self.contrasted[term])
+        loadings = tested.T @ own
+        named = independent_columns(loadings, np.linalg.norm(own, axis=0))
+        return np.linalg.pinv(loadings[:, named], rtol=0) @ tested.T @ self.triangle
+
+    def in_sequence(self, term: Term) -> Floats:
+        """Type I: the term after those before it."""
+        return (self.triangle / self.triangle.diagonal()[:, None])[self.design.fixed.of(term)]
 
 
-def type_three(fit: "MixedResults") -> pd.DataFrame:
-    """F tests with Satterthwaite's df, or Wald χ² tests for a binomial model."""
-    design = fit.design
-    centred = Coder(dict.fromkeys(design.values, "half"))
-    columns = centred.columns(design.formula.fixed, design.values, fit.nobs)
-    columns = columns.take(independent_columns(columns.values))
-    recoding = np.linalg.lstsq(columns.values, design.fixed.values)[0].astype(float)
-    rows = []
-    for term in filter(None, dict.fromkeys(columns.terms)):
-        contrasts = recoding[[owner == term for owner in columns.terms]]
-        effect, q = contrasts @ fit.solution.beta, len(contrasts)
-        wald = effect @ np.linalg.solve(contrasts @ fit.solution.covariance @ contrasts.T, effect)
-        row = {"term": ":".join(term), "num_df": q}
-        if fit.gaussian:
-            df = satterthwaite.f_df(fit, contrasts)
-            row |= {"den_df": df, "sum_sq": wald * fit.scale, "F": wald / q}
-            rows.append(row | {"p": stats.f.sf(wald / q, q, df)})
-        else:
-            rows.append(row | {"chisq": wald, "p": stats.chi2.sf(wald, q)})
-    return pd.DataFrame(rows)
+def _beyond(space: Floats, columns: Floats) -> Floats:
+    """An orthonormal basis of the part of `space` that is orthogonal to `columns`."""
+    inside = space.T @ columns
+    spanning = inside[:, independent_columns(inside, np.linalg.norm(columns, axis=0))]
+    return space @ np.linalg.qr(spanning, "complete")[0][:, spanning.shape[1] :]
+
+
+def joint_test(fit: Estimates, rows: Floats) -> dict[str, float]:
+    """That every row's sum of the fixed effects is 0."""
+    count, wald = len(rows), np.nan
+    if count:
+        effect = rows @ fit.solution.beta
+        wald = float(effect @ np.linalg.solve(rows @ fit.solution.covariance @ rows.T, effect))
+    if not fit.gaussian:
+        return {"num_df": count, "chisq": wald, "p": special.chdtrc(count, wald)}
+    df, ratio = (satterthwaite.f_df(fit, rows), wald / count) if count else (np.nan, np.nan)
+    p = special.fdtrc(count, df, ratio)
+    return {"num_df": count, "den_df": df, "sum_sq": wald * fit.scale, "F": ratio, "p": p}
+
+
+def type_three(fit: Estimates) -> pd.DataFrame:
+    hypotheses, terms = Hypotheses(fit.design), list(filter(None, fit.design.formula.fixed))
+    # For a lone term the types agree, and lmerTest takes its df from the rows of type I.
+    rows_of = hypotheses.in_sequence if len(terms) == 1 else hypotheses.of
+    tests = []
+    for term in terms:
+        rows = rows_of(term)
+        note = _note(hypotheses, term, len(rows))
+        tests.append({"term": ":".join(term), **joint_test(fit, rows), "note": note})
+    table = pd.DataFrame(tests, columns=["term", *joint_test(fit, np.empty((0, 0))), "note"])
+    return table if any(table["note"]) else table.drop(columns="note")
+
+
+def _note(hypotheses: Hypotheses, term: Term, tested: int) -> str:
+    design = hypotheses.design
+    if cells := design.empty_cells(term):
+        return f"No row has {some(cells)}."
+    if tested < (columns := design.every_column.of(term).sum()):
+        return f"Other terms determine {columns - tested} of its {columns} columns."
+    if nested := hypotheses.nested_in(term):
+        return f"Averaged over {some(nested)}; lmerTest tests it at one level."
+    return ""

@@ -5,9 +5,9 @@ from scipy.special import expit
 
 from gardenpath.stats.blocks import Derivative, Factorisation, Layout
 from gardenpath.stats.design import Design
-from gardenpath.stats.gaussian import Solution, in_design_units, orthonormal, starting_point
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.optimise import minimise
+from gardenpath.stats.solution import Solution, in_design_units, orthonormal, starting_point
 
 
 class Binomial:
@@ -50,15 +50,19 @@ class Binomial:
         self._last = a
         return value, mu, factor, effects
 
-    def _leverage(self, factor: Factorisation, d: Derivative) -> Floats:
+    def _leverage(self, factor: Factorisation, derivative: Derivative) -> Floats:
         """z'Λ(Λ'Z'WZΛ + I)⁻¹Λ'z for each row."""
         layout, level = self.layout, self.layout.codes[0]
-        m = np.einsum("lji,ljk->lik", factor.f, factor.f)
-        mz = np.einsum("nij,nj->ni", m[level], layout.z[0])
-        crossed = np.einsum("nji,nj->ni", d.bw[layout.pair], layout.rest)
-        first = layout.z[0] + np.einsum("nij,nj->ni", d.q[level], mz) - 2 * crossed
-        among = d.w[layout.where[:, :, None], layout.where[:, None, :]]
-        return (mz * first).sum(axis=1) + np.einsum("ni,nij,nj->n", layout.rest, among, layout.rest)
+        v_first = np.einsum("lji,ljk->lik", factor.l1_inv_lambda, factor.l1_inv_lambda)
+        v_z = np.einsum("nij,nj->ni", v_first[level], layout.z[0])
+        crossed = np.einsum("nji,nj->ni", derivative.z1_r_v[layout.pair], layout.rest)
+        first = (
+            layout.z[0] + np.einsum("nij,nj->ni", derivative.z1_r_v_r_z1[level], v_z) - 2 * crossed
+        )
+        among = derivative.v_rest[layout.where[:, :, None], layout.where[:, None, :]]
+        return (v_z * first).sum(axis=1) + np.einsum(
+            "ni,nij,nj->n", layout.rest, among, layout.rest
+        )
 
     def deviance(self, parameters: Floats) -> tuple[float, Floats]:
         layout = self.layout

@@ -3,6 +3,14 @@
 The largest grouping factor is block-diagonal and is eliminated level by level. What is left is one
 dense matrix over the other factors' effects and any further columns (X and y). After the
 cross-products, nothing here costs anything in the number of rows.
+
+    Z₁         the columns of the largest factor's random effects, and Λ₁ their covariance root
+    R, Λ       the rest: the other factors' columns, then X and y; and their root, 1 for X and y
+    z1_z1      Z₁'WZ₁, one small block a level; z1_r and r_r are Z₁'WR and R'WR
+    L₁L₁'      Λ₁'Z₁'WZ₁Λ₁ + I, so l1_inv_lambda is L₁⁻¹Λ₁'
+    l21        R'WZ₁Λ₁L₁⁻ᵀ, the factor's block below L₁, before Λ scales it
+    schur      R'WR − L₂₁L₂₁', what the elimination leaves; `lower` factors Λ'·schur·Λ + I
+    V          Λ(Λ'·schur·Λ + I)⁻¹Λ', the rest's conditional covariance, as v_rest
 """
 
 from dataclasses import dataclass
@@ -24,15 +32,15 @@ class Layout:
     """Where each row's effects stand. Random-effect columns are whitened within each term."""
 
     def __init__(self, groups: tuple[Group, ...], further: Floats) -> None:
-        n = len(further)
+        rows = len(further)
         self.whiteners = [_whitener(group) for group in groups]
-        self.z = [g.columns.values @ w for g, w in zip(groups, self.whiteners, strict=True)]
-        self.codes = [group.factor.codes.astype(np.int64) for group in groups]
+        self.z = [g.columns.values @ white for g, white in zip(groups, self.whiteners, strict=True)]
+        self.codes = [group.codes.astype(np.int64) for group in groups]
         self.free = [_lower_blocks(group) for group in groups]
-        self.levels = [len(group.factor.levels) for group in groups]
+        self.levels = [group.size for group in groups]
         if not groups:
             # An empty first factor leaves ordinary regression.
-            self.z, self.codes = [np.empty((n, 0))], [np.zeros(n, np.int64)]
+            self.z, self.codes = [np.empty((rows, 0))], [np.zeros(rows, np.int64)]
             self.free, self.levels = [np.empty((0, 0), bool)], [1]
         sizes = [count * z.shape[1] for count, z in zip(self.levels, self.z, strict=True)][1:]
         self.starts = np.cumsum([0, *sizes])
@@ -66,16 +74,21 @@ class Layout:
         return roots
 
     def pack(self, matrices: list[Floats]) -> Floats:
-        return np.concatenate([m[free] for m, free in zip(matrices, self.free, strict=True)])
+        return np.concatenate(
+            [matrix[free] for matrix, free in zip(matrices, self.free, strict=True)]
+        )
 
     def cross_products(self, weights: Floats) -> "CrossProducts":
-        k = self.z[0].shape[1]
-        a, b = np.zeros((self.levels[0], k, k)), np.zeros((len(self.columns), k))
-        s = np.zeros((self.width, self.width))
-        kernels.cross_products(
-            self.codes[0], self.z[0], self.where, self.rest, self.pair, weights, a, b, s
+        effects = self.z[0].shape[1]
+        z1_z1, z1_r = (
+            np.zeros((self.levels[0], effects, effects)),
+            np.zeros((len(self.columns), effects)),
         )
-        return CrossProducts(self, a, b, s)
+        r_r = np.zeros((self.width, self.width))
+        kernels.cross_products(
+            self.codes[0], self.z[0], self.where, self.rest, self.pair, weights, z1_z1, z1_r, r_r
+        )
+        return CrossProducts(self, z1_z1, z1_r, r_r)
 
     def spread(self, pairs: Floats) -> Floats:
         """Values at the pairs as a full matrix: columns by (level, effect)."""
@@ -103,12 +116,12 @@ class Layout:
     def gather(self, effects: list[Floats]) -> Floats:
         """Zb."""
         parts = zip(self.z, self.codes, effects, strict=True)
-        return np.sum([np.einsum("ij,ij->i", z, b[codes]) for z, codes, b in parts], axis=0)
+        return np.sum([np.einsum("ij,ij->i", z, own[codes]) for z, codes, own in parts], axis=0)
 
     def scatter(self, values: Floats) -> list[Floats]:
         """Z'v."""
         return [
-            np.array([np.bincount(codes, c * values, count) for c in z.T], float)
+            np.array([np.bincount(codes, column * values, count) for column in z.T], float)
             .reshape(-1, count)
             .T
             for z, codes, count in zip(self.z, self.codes, self.levels, strict=True)
@@ -133,13 +146,13 @@ def _lower_blocks(group: Group) -> np.ndarray:
 @dataclass(frozen=True)
 class CrossProducts:
     layout: Layout
-    a: Floats  # first factor with itself
-    b: Floats  # first factor with the rest
-    s: Floats  # the rest with itself
+    z1_z1: Floats  # first factor with itself
+    z1_r: Floats  # first factor with the rest
+    r_r: Floats  # the rest with itself
 
     @cached_property
-    def full_b(self) -> Floats:
-        return self.layout.spread(self.b)
+    def full_z1_r(self) -> Floats:
+        return self.layout.spread(self.z1_r)
 
 
 class Factorisation:
@@ -149,15 +162,15 @@ class Factorisation:
         self.products, self.roots = products, roots
         self.layout = layout = products.layout
         # eliminate the first factor
-        self.first_determinant, self.f, c = kernels.factor_levels(
-            products.a, roots[0], products.b, layout.index
+        self.first_determinant, self.l1_inv_lambda, l21 = kernels.factor_levels(
+            products.z1_z1, roots[0], products.z1_r, layout.index
         )
         if layout.dense:
-            s = blas.dsyrk(-1.0, layout.spread(c).T, 1.0, products.s.T, trans=1).T
+            schur = blas.dsyrk(-1.0, layout.spread(l21).T, 1.0, products.r_r.T, trans=1).T
         else:
-            kernels.downdate(s := products.s.copy(), c, layout.index, layout.columns)
+            kernels.downdate(schur := products.r_r.copy(), l21, layout.index, layout.columns)
         # scale what is left, add the penalty, and factor it
-        self.scaled = layout.scale(roots, kernels.mirror(s), transpose=True)
+        self.scaled = layout.scale(roots, kernels.mirror(schur), transpose=True)
         system = _by_rows(layout.scale(roots, self.scaled.T, transpose=True))
         system.flat[: layout.random * (layout.width + 1) : layout.width + 1] += 1
         self.lower, failed = lapack.dpotrf(system.T, lower=1, clean=1, overwrite_a=1)
@@ -176,19 +189,21 @@ class Factorisation:
         return _by_rows(kernels.mirror(inverse))
 
     def first_effects(self, right: Floats, rest: Floats) -> Floats:
-        """The first factor's effects M(right − B·rest), given those of the other columns."""
-        layout, weighted = self.layout, self.products.b * rest[self.layout.columns, None]
+        """The first factor's effects Λ₁(L₁L₁')⁻¹Λ₁'(right − Z₁'WR·rest), given the others."""
+        layout, weighted = self.layout, self.products.z1_r * rest[self.layout.columns, None]
         if len(weighted):
             right = right - np.add.reduceat(weighted, layout.index[:-1])
-        return np.einsum("lji,lj->li", self.f, np.einsum("lij,lj->li", self.f, right))
+        return np.einsum(
+            "lji,lj->li", self.l1_inv_lambda, np.einsum("lij,lj->li", self.l1_inv_lambda, right)
+        )
 
     def solve(self, right: list[Floats]) -> list[Floats]:
         """Λ(Λ'Z'ZΛ + I)⁻¹Λ' times a vector, in a system with no further columns."""
         layout, rest = self.layout, np.zeros(self.layout.width)
         if layout.width:
             alone = self.first_effects(right[0], rest)
-            taken = (self.products.b * alone[layout.owner]).sum(axis=1)
-            rest = np.concatenate([r.ravel() for r in right[1:]])
+            taken = (self.products.z1_r * alone[layout.owner]).sum(axis=1)
+            rest = np.concatenate([part.ravel() for part in right[1:]])
             rest = rest - np.bincount(layout.columns, taken, layout.width)
             rest = lapack.dpotrs(self.lower, layout.scale(self.roots, rest, True), lower=1)[0]
             rest = layout.scale(self.roots, rest)
@@ -198,26 +213,28 @@ class Factorisation:
         """The gradient in θ of any function whose derivative in the dense system is `inverse`."""
         layout, products = self.layout, self.products
         half = layout.scale(self.roots, inverse)
-        w = _by_rows(layout.scale(self.roots, half.T))
+        v_rest = _by_rows(layout.scale(self.roots, half.T))
         if layout.dense:
-            bw = (w @ products.full_b).reshape(layout.width, layout.levels[0], -1)
-            bw = bw[layout.columns, layout.owner]
+            z1_r_v = (v_rest @ products.full_z1_r).reshape(layout.width, layout.levels[0], -1)
+            z1_r_v = z1_r_v[layout.columns, layout.owner]
         else:
-            bw = kernels.times(products.b, w, layout.index, layout.columns)
-        total, q = kernels.level_blocks(products.a, self.f, products.b, bw, layout.index)
+            z1_r_v = kernels.times(products.z1_r, v_rest, layout.index, layout.columns)
+        total, z1_r_v_r_z1 = kernels.level_blocks(
+            products.z1_z1, self.l1_inv_lambda, products.z1_r, z1_r_v, layout.index
+        )
         slopes = [total @ self.roots[0]]
         for root, start, end in zip(self.roots[1:], layout.starts, layout.starts[1:], strict=False):
             left = self.scaled[:, start:end].reshape(-1, len(root))
             slopes.append(left.T @ inverse[:, start:end].reshape(-1, len(root)))
-        return Derivative(2 * layout.pack(slopes), w, bw, q)
+        return Derivative(2 * layout.pack(slopes), v_rest, z1_r_v, z1_r_v_r_z1)
 
 
 @dataclass(frozen=True)
 class Derivative:
     gradient: Floats
-    w: Floats  # Λ·inverse·Λ'
-    bw: Floats
-    q: Floats
+    v_rest: Floats  # V
+    z1_r_v: Floats
+    z1_r_v_r_z1: Floats
 
 
 def _by_rows(symmetric: Floats) -> Floats:

@@ -1,41 +1,26 @@
 """Model matrices by R's rules, and an account of the rows and columns left out."""
 
-import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, product
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gardenpath.errors import InputError, choose
-from gardenpath.stats.contrasts import Contrast, contrast_matrix
+from gardenpath.errors import InputError
+from gardenpath.stats.aliasing import Aliasing, aliasing_of
+from gardenpath.stats.checks import check_predictor
+from gardenpath.stats.contrasts import Contrasts
+from gardenpath.stats.description import Columns, Description, Matrix, describe, side_by_side
+from gardenpath.stats.factors import Codes, Factor, Value, combined
 from gardenpath.stats.formula import Formula, Term
-from gardenpath.stats.variables import (
-    Evaluator,
-    Factor,
-    Value,
-    as_factor,
-    columns_of,
-    find_column,
-)
-from gardenpath.tables import TEXT, numbers, origin, refuse
+from gardenpath.stats.variables import Evaluator, columns_of, find_column, is_missing
+from gardenpath.tables import numbers, origin
+from gardenpath.tables.reading import with_types
 
-Matrix = NDArray[np.float64]
-MOST_COLUMNS = 1000
-MOSTLY = 0.8
-
-
-@dataclass(frozen=True)
-class Columns:
-    values: Matrix
-    names: list[str]
-    terms: list[Term]  # the term of each column
-
-    def take(self, keep: NDArray[np.bool_]) -> "Columns":
-        at = np.flatnonzero(keep)
-        return Columns(self.values[:, at], [self.names[i] for i in at], [self.terms[i] for i in at])
+MOST_NAMED_CELLS = 1000
 
 
 @dataclass(frozen=True)
@@ -43,7 +28,8 @@ class Group:
     """All the random terms of one grouping factor. `blocks` are their widths."""
 
     variables: Term
-    factor: Factor
+    codes: Codes  # each row's level
+    keys: tuple[Factor, ...]  # each level's value of each variable
     columns: Columns
     blocks: tuple[int, ...]
 
@@ -52,241 +38,204 @@ class Group:
         return ":".join(self.variables).replace("`", "")
 
     @property
+    def size(self) -> int:
+        return len(self.keys[0].codes)
+
+    @property
+    def levels(self) -> list[str]:
+        parts = ([key.levels[code] for code in key.codes] for key in self.keys)
+        return [":".join(names) for names in zip(*parts, strict=True)]
+
+    @property
     def slices(self) -> list[slice]:
         ends = np.cumsum(self.blocks)
         return [slice(end - width, end) for end, width in zip(ends, self.blocks, strict=True)]
 
+    def locate(self, labels: list[Factor]) -> Codes:
+        """The level of each new row, or -1."""
+        theirs = [new.among(key.levels).codes for new, key in zip(labels, self.keys, strict=True)]
+        ours = pd.MultiIndex.from_arrays([key.codes for key in self.keys])
+        return ours.get_indexer(pd.MultiIndex.from_arrays(theirs))
 
-@dataclass
-class Coder:
-    """Turns variables into columns, for new data in the same way as for the fitted data."""
-
-    contrasts: Mapping[str, Contrast]
-    evaluator: Evaluator = field(default_factory=Evaluator)
-    levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
-
-    def values(self, variables: list[str], data: pd.DataFrame) -> dict[str, Value]:
-        return {variable: self.evaluator.evaluate(variable, data) for variable in variables}
-
-    def contrast(self, variable: str) -> Contrast | None:
-        return next(filter(None, map(self.contrasts.get, (variable, *columns_of(variable)))), None)
-
-    def columns(self, terms: tuple[Term, ...], values: Mapping[str, Value], n: int) -> Columns:
-        names: list[str] = []
-        parts, owners = [], []
-        spanned = () in terms
-        for at, term in enumerate(terms):
-            product, labels = np.ones((n, 1)), [""]
-            for variable in term:
-                margin = set(term) - {variable}
-                contrasted = not margin or any(margin <= set(t) for t in terms[:at])
-                if isinstance(values[variable], Factor) and not spanned:
-                    contrasted, spanned = False, True
-                block, suffixes = self._coded(variable, values[variable], contrasted)
-                labels = [f"{a}:{variable}{b}" for b in suffixes for a in labels]
-                if len(names) + len(labels) > MOST_COLUMNS:
-                    raise InputError(_too_wide(variable, len(labels)))
-                product = (block[:, :, None] * product[:, None, :]).reshape(n, -1)
-            parts.append(product)
-            names += [label[1:] or "(Intercept)" for label in labels]
-            owners += [term] * len(labels)
-        return Columns(np.hstack(parts) if parts else np.empty((n, 0)), names, owners)
-
-    def _coded(self, variable: str, value: Value, contrasted: bool) -> tuple[Matrix, list[str]]:
-        if not isinstance(value, Factor):
-            wide = value.ndim > 1 and value.shape[1] > 1
-            suffixes = [str(i + 1) for i in range(value.shape[1])] if wide else [""]
-            return value.reshape(len(value), -1), suffixes
-        levels = self.levels.setdefault(variable, value.levels)
-        if len(levels) > MOST_COLUMNS:
-            raise InputError(_too_wide(variable, len(levels)))
-        places = [levels.index(choose(name, levels, f"{variable} level")) for name in value.levels]
-        matrix, suffixes = np.eye(len(levels)), list(levels)
-        if contrasted:
-            contrast = self.contrast(variable) or ("poly" if value.ordered else "treatment")
-            matrix, suffixes = contrast_matrix(variable, levels, contrast)
-        rows = np.vstack([matrix[places], np.full(matrix.shape[1], np.nan)])
-        return rows[value.codes], suffixes
-
-
-def _too_wide(variable: str, count: int) -> str:
-    return (
-        f"'{variable}' would take {count:,} columns, and a model may have {MOST_COLUMNS:,}. "
-        f"Make it a grouping factor, as in (1 | {variable})."
-    )
+    def take(self, rows: Codes, copies: Iterable[Codes] = ()) -> "Group":
+        """In these rows. Rows that differ in `copies` get different levels."""
+        codes, first = combined([self.codes[rows], *copies])
+        keys = tuple(key[self.codes[rows[first]]] for key in self.keys)
+        columns = replace(self.columns, values=self.columns.values[rows])
+        return replace(self, codes=codes, keys=keys, columns=columns)
 
 
 @dataclass(frozen=True)
 class Design:
     formula: Formula
-    coder: Coder
+    description: Description
     data: pd.DataFrame  # the formula's columns, in every row given
     used: NDArray[np.bool_]
-    values: dict[str, Value]  # in the rows used
+    values: dict[str, Value]  # the predictors, in the rows used
     response: Matrix
-    fixed: Columns
+    success: str | None  # the level that a binary response counts
+    every_column: Columns
+    aliasing: Aliasing
     groups: tuple[Group, ...]  # the one with most random effects first
-    missing: dict[str, int]
-    aliased: list[str]
+
+    @cached_property
+    def fixed(self) -> Columns:
+        return self.every_column.take(self.aliasing.kept)
+
+    @property
+    def aliased(self) -> list[str]:
+        return [self.every_column.names[at] for at in np.flatnonzero(~self.aliasing.kept)]
+
+    @property
+    def missing(self) -> dict[str, int]:
+        return {str(name): int(count) for name, count in self.data.isna().sum().items() if count}
+
+    def empty_cells(self, term: Term) -> list[str]:
+        """The combinations of the term's factors that no row has, if they cost it a column."""
+        factors = {n: v for n in term if isinstance(v := self.values[n], Factor)}
+        if len(factors) < 2 or self.aliasing.kept[self.every_column.of(term)].all():
+            return []
+        first = combined([factor.codes for factor in factors.values()])[1]
+        seen = set(zip(*(factor.codes[first] for factor in factors.values()), strict=True))
+        cells = product(*(range(len(factor.levels)) for factor in factors.values()))
+        return [
+            " with ".join(
+                f"{name} = {factor.levels[code]}"
+                for (name, factor), code in zip(factors.items(), cell, strict=True)
+            )
+            for cell in islice((cell for cell in cells if cell not in seen), MOST_NAMED_CELLS)
+        ]
+
+    def take(self, rows: Codes, copies: Mapping[str, list[Codes]] | None = None) -> "Design":
+        """The same model on some of the rows used, perhaps repeated. See `Group.take`."""
+        columns = replace(self.every_column, values=self.every_column.values[rows])
+        return replace(
+            self,
+            data=self.data.iloc[np.flatnonzero(self.used)[rows]],
+            used=np.ones(len(rows), bool),
+            values={name: value[rows] for name, value in self.values.items()},
+            response=self.response[rows],
+            every_column=columns,
+            aliasing=aliasing_of(columns.values),
+            groups=_largest_first(
+                g.take(rows, (copies or {}).get(g.name, ())) for g in self.groups
+            ),
+        )
+
+
+def columns_in(variables: Iterable[str], data: pd.DataFrame) -> list[str]:
+    return list(dict.fromkeys(find_column(data, c) for v in variables for c in columns_of(v)))
+
+
+def typed_columns(variables: Iterable[str], data: pd.DataFrame) -> pd.DataFrame:
+    """A caller's columns typed as `read_table` types them, under the caller's own index."""
+    if not data.columns.is_unique:
+        raise InputError(
+            f"{origin(data)}: two columns are named "
+            f"'{data.columns[data.columns.duplicated()][0]}'. Rename one."
+        )
+    return with_types(data[columns_in(variables, data)], None)
 
 
 def build_design(
     formula: Formula,
     data: pd.DataFrame,
-    contrasts: Mapping[str, Contrast] | None = None,
+    contrasts: Contrasts = None,
     binary: bool = False,
-    rows: NDArray[np.bool_] | None = None,
+    check_groups: bool = True,
 ) -> Design:
     """As in R, `scale` and `poly` see every row, and incomplete rows go afterwards."""
-    names = [find_column(data, c) for v in formula.variables for c in columns_of(v)]
-    data = data[list(dict.fromkeys(names))]
-    coder = Coder(contrasts or {})
-    values = coder.values(formula.variables, data)
-    absent = data.isna()
-    missing = {str(name): int(count) for name, count in absent.sum().items() if count}
-    used = ~absent.to_numpy().any(axis=1) & (True if rows is None else rows)
-    n = int(used.sum())
-    if n == 0:
+    data = data[columns_in(formula.variables, data)]
+    evaluator = Evaluator()
+    response = evaluator.evaluate(formula.response, data)
+    values = {name: evaluator.evaluate(name, data) for name in formula.predictors}
+    labels = {name: evaluator.labels(name, data) for name in formula.grouping}
+    used = ~np.any([is_missing(v) for v in (response, *values.values(), *labels.values())], axis=0)
+    if (rows := int(used.sum())) == 0:
         raise InputError(
             f"{origin(data)}: no row has a value for all of {', '.join(data.columns)}."
         )
-    values = {name: _rows_of(value, used) for name, value in values.items()}
-    _check_predictors(formula, values, data, coder.contrasts)
-    fixed = coder.columns(formula.fixed, values, n)
-    independent = independent_columns(fixed.values)
-    aliased = [name for name, keep in zip(fixed.names, independent, strict=True) if not keep]
-    if n <= independent.sum():
-        raise InputError(f"{n} rows are too few to estimate {len(fixed.names)} fixed effects.")
+    values = {name: _in_rows(value, used) for name, value in values.items()}
+    for name, value in values.items():
+        check_predictor(name, value, data)
+    description = describe(evaluator, values, contrasts)
+    columns = description.columns(formula.fixed, values, rows)
+    aliasing = aliasing_of(columns.values)
+    if rows <= aliasing.kept.sum():
+        raise InputError(f"{rows} rows are too few to estimate {len(columns.names)} fixed effects.")
+    outcome, success = _response(formula.response, _in_rows(response, used), data, binary)
+    groups = _largest_first(
+        _group(formula, variables, [labels[v][used] for v in variables], description, values)
+        for variables in dict.fromkeys(term.group for term in formula.random)
+    )
+    for group in groups if check_groups else ():
+        _check_group(group, rows, binary)
     return Design(
-        formula,
-        coder,
-        data,
-        used,
-        values,
-        _response(formula.response, values[formula.response], data, binary),
-        fixed.take(independent),
-        _groups(formula, coder, values, n, binary),
-        missing,
-        aliased,
+        formula, description, data, used, values, outcome, success, columns, aliasing, groups
     )
 
 
-def _rows_of(value: Value, rows: NDArray[np.bool_]) -> Value:
-    if not isinstance(value, Factor):
-        return value[rows]
-    codes = value.codes[rows]
-    seen = np.bincount(codes, minlength=len(value.levels)) > 0
-    levels = tuple(level for level, keep in zip(value.levels, seen, strict=True) if keep)
-    return replace(value, codes=(np.cumsum(seen) - 1)[codes], levels=levels)
+def _in_rows(value: Value, rows: NDArray[np.bool_]) -> Value:
+    return value[rows].without_unused() if isinstance(value, Factor) else value[rows]
 
 
-def _check_predictors(
-    formula: Formula, values: dict[str, Value], data: pd.DataFrame, contrasts: Mapping[str, Any]
-) -> None:
-    terms = [*formula.fixed, *(term for r in formula.random for term in r.terms)]
-    factors = []
-    for variable in dict.fromkeys(v for term in terms for v in term):
-        value = values[variable]
-        if len(value.levels) < 2 if isinstance(value, Factor) else np.ptp(value) == 0:
-            raise InputError(
-                f"{origin(data)}: '{variable}' is constant in the rows used, so its effect "
-                "cannot be estimated. Remove it from the formula."
-            )
-        if isinstance(value, Factor):
-            factors += [variable, *columns_of(variable)]
-            parsed = pd.to_numeric(np.array(value.levels, object), errors="coerce")
-            # One stray word in a column of numbers must not turn it into a factor.
-            text = variable in data and not isinstance(data[variable].dtype, pd.CategoricalDtype)
-            if text and len(parsed) > 5 and np.isfinite(parsed).mean() >= MOSTLY:
-                numbers(data, variable)
-            if text and variable not in TEXT:
-                _refuse_stray_spellings(variable, value, data)
-    for name in contrasts:
-        if name not in factors:
-            raise InputError(
-                f"Contrasts are given for '{name}', which is not a factor in the formula. "
-                f"Check the name, or write factor({name}) if it holds numbers."
-            )
-
-
-def _refuse_stray_spellings(variable: str, factor: Factor, data: pd.DataFrame) -> None:
-    """A few rows of "Reduced" among many of "reduced" are a slip, not a level."""
-    rows = dict(zip(factor.levels, np.bincount(factor.codes), strict=True))
-    commonest: dict[str, str] = {}
-    for level in sorted(rows, key=lambda level: -rows[level]):
-        usual = commonest.setdefault(
-            unicodedata.normalize("NFKC", level).casefold().rstrip(". "), level
-        )
-        if rows[level] < (1 - MOSTLY) * rows[usual]:
-            fix = "Spell it one way, or rename it if it is a level of its own."
-            refuse(data, data[variable] == level, variable, f"but mostly '{usual}'. {fix}")
-
-
-def independent_columns(x: Matrix) -> NDArray[np.bool_]:
-    """Like R, keep each column unless earlier ones already span it."""
-    r = np.linalg.qr(x, mode="r")
-    keep = np.zeros(x.shape[1], bool)
-    basis = np.empty((len(r), 0))
-    for at, column in enumerate(np.transpose(r)):
-        rest = column - basis @ (basis.T @ column)
-        rest -= basis @ (basis.T @ rest)
-        if (size := np.linalg.norm(rest)) > 1e-7 * np.linalg.norm(column):
-            keep[at], basis = True, np.column_stack([basis, rest / size])
-    return keep
-
-
-def _response(name: str, value: Value, data: pd.DataFrame, binary: bool) -> Matrix:
+def _response(
+    name: str, value: Value, data: pd.DataFrame, binary: bool
+) -> tuple[Matrix, str | None]:
+    """As in R, the second of two levels is the success."""
+    success = "1"
     if isinstance(value, Factor):
-        if not (binary or value.levels == ("FALSE", "TRUE")) or len(value.levels) > 2:
+        if not (binary or value.logical) or len(value.levels) > 2:
+            if binary:
+                raise InputError(
+                    f"A binomial response has two levels, and '{name}' has {len(value.levels)}. "
+                    f'Name the success, as in I({name} == "{value.levels[-1]}").'
+                )
             numbers(data, find_column(data, columns_of(name)[0]))
-            raise InputError(f"The response '{name}' is text. It has to be a column of numbers.")
-        value = value.codes.astype(float)
+            raise InputError(
+                f"The response '{name}' is text or a categorical. It has to be a column of numbers."
+            )
+        success, value = value.levels[-1], value.codes.astype(float)
     if value.size != len(value) or np.ptp(value) == 0:
         raise InputError(f"The response '{name}' has to be one column, and to vary.")
     if binary and not np.isin(value, (0, 1)).all():
-        raise InputError(f"A binomial response is 0 or 1, and '{name}' has other values.")
-    return value.ravel()
-
-
-def grouping(variables: Term, values: Mapping[str, Value]) -> Factor:
-    factor, *others = (as_factor(values[variable]) for variable in variables)
-    for other in others:
-        width = len(other.levels)
-        pairs = np.where(other.codes < 0, -1, factor.codes * width + other.codes)
-        distinct, codes = np.unique(pairs, return_inverse=True)
-        names = (f"{factor.levels[p // width]}:{other.levels[p % width]}" for p in distinct)
-        factor = Factor(np.where(pairs < 0, -1, codes), tuple(names))
-    return factor
-
-
-def random_columns(
-    formula: Formula, variables: Term, coder: Coder, values: Mapping[str, Value], n: int
-) -> list[Columns]:
-    return [coder.columns(r.terms, values, n) for r in formula.random if r.group == variables]
-
-
-def _groups(
-    formula: Formula, coder: Coder, values: dict[str, Value], n: int, binary: bool
-) -> tuple[Group, ...]:
-    groups = []
-    for variables in dict.fromkeys(r.group for r in formula.random):
-        blocks = random_columns(formula, variables, coder, values, n)
-        columns = Columns(
-            np.hstack([block.values for block in blocks]),
-            [name for block in blocks for name in block.names],
-            [term for block in blocks for term in block.terms],
+        raise InputError(
+            f"A binomial response is 0 or 1, and '{name}' has other values. "
+            f"Name the success, as in I({name} == {value.max():g})."
         )
-        widths = tuple(len(block.names) for block in blocks)
-        group = Group(variables, grouping(variables, values), columns, widths)
-        levels = len(group.factor.levels)
-        if levels < 2:
-            raise InputError(
-                f"The grouping factor '{group.name}' has only one level. Remove its random term."
-            )
-        if levels * max(widths) >= n + binary:
-            raise InputError(
-                f"'{group.name}' would have {levels * max(widths):,} random effects for {n:,} "
-                "rows, so they cannot be told from the residuals. Simplify its random term."
-            )
-        groups.append(group)
-    return tuple(sorted(groups, key=lambda g: -len(g.factor.levels) * len(g.columns.names)))
+    return value.ravel(), success if binary else None
+
+
+def random_blocks(
+    formula: Formula, group: Term, description: Description, values: Mapping[str, Value], rows: int
+) -> list[Columns]:
+    return [description.columns(r.terms, values, rows) for r in formula.random if r.group == group]
+
+
+def _group(
+    formula: Formula,
+    variables: Term,
+    labels: list[Factor],
+    description: Description,
+    values: Mapping[str, Value],
+) -> Group:
+    codes, first = combined([factor.codes for factor in labels])
+    blocks = random_blocks(formula, variables, description, values, len(codes))
+    keys, widths = tuple(f[first] for f in labels), tuple(len(block.names) for block in blocks)
+    return Group(variables, codes, keys, side_by_side(blocks, len(codes)), widths)
+
+
+def _check_group(group: Group, rows: int, binary: bool) -> None:
+    if group.size < 2:
+        raise InputError(
+            f"The grouping factor '{group.name}' has only one level. Remove its random term."
+        )
+    if (effects := group.size * max(group.blocks)) >= rows + binary:
+        raise InputError(
+            f"'{group.name}' would have {effects:,} random effects for {rows:,} "
+            "rows, so they cannot be told from the residuals. Simplify its random term."
+        )
+
+
+def _largest_first(groups: Iterable[Group]) -> tuple[Group, ...]:
+    return tuple(sorted(groups, key=lambda group: -group.size * len(group.columns.names)))

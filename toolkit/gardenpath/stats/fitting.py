@@ -1,21 +1,19 @@
 """From a table and a formula to a fit, with opt-in simplification of the random effects."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from gardenpath.errors import choose
-from gardenpath.stats.contrasts import Contrast
-from gardenpath.stats.design import build_design
+from gardenpath.errors import InputError, choose
+from gardenpath.stats.contrasts import Contrasts
+from gardenpath.stats.description import contrast_keys
+from gardenpath.stats.design import Design, build_design, typed_columns
 from gardenpath.stats.formula import Formula, parse_formula
-from gardenpath.stats.model import FAMILIES, MixedModel, MixedResults
+from gardenpath.stats.model import MixedModel, MixedResults
+from gardenpath.stats.solver import FAMILIES
 from gardenpath.stats.varcorr import Problem
 from gardenpath.tables import Source, read_table
-
-Contrasts = Mapping[str, Contrast] | None
 
 
 def fit(
@@ -29,32 +27,39 @@ def fit(
     """Fit an lme4 formula by REML, by ML, or for `family="binomial"` by Laplace approximation.
 
     `contrasts` maps a factor to "treatment", "treatment:LEVEL", "sum", "half" (±0.5), "helmert",
-    "poly" or named columns of weights. `simplify` drops random slopes one at a time while the fit
+    "poly" or your own weights. `simplify` drops random slopes one at a time while the fit
     is singular or unconverged, and records each step in the summary.
     """
     parsed = parse_formula(formula)
     steps: list[str] = []
-    frame = data if isinstance(data, pd.DataFrame) and data.columns.is_unique else read_table(data)
+    binary = choose(family, FAMILIES, "family") == "binomial"
+    frame = table_of(data, parsed.variables)
+    design = build_design(parsed, frame, contrasts, binary)
+    check_contrasts(contrasts, [design])
     while True:
-        result = model_of(parsed, frame, ml, family, contrasts).fit()
-        simpler = next(filter(None, (_without(parsed, p) for p in result.problems)), None)
-        if not simplify or simpler is None:
+        result = MixedModel(design, ml, family).fit()
+        problems = result.problems if simplify else []
+        simpler = next(filter(None, (_without(design.formula, p) for p in problems)), None)
+        if simpler is None:
             result.simplification = steps
             return result
-        parsed, step = simpler
-        steps.append(step)
+        design = build_design(simpler[0], frame, contrasts, binary)
+        steps.append(simpler[1])
 
 
-def model_of(
-    formula: Formula,
-    data: pd.DataFrame,
-    ml: bool,
-    family: str,
-    contrasts: Contrasts,
-    rows: NDArray[np.bool_] | None = None,
-) -> MixedModel:
-    binary = choose(family, FAMILIES, "family") == "binomial"
-    return MixedModel(build_design(formula, data, contrasts, binary, rows), ml, family)
+def table_of(data: Source, variables: Sequence[str]) -> pd.DataFrame:
+    """A data frame keeps its index, so that residuals line up with it."""
+    return typed_columns(variables, data) if isinstance(data, pd.DataFrame) else read_table(data)
+
+
+def check_contrasts(contrasts: Contrasts, designs: Sequence[Design]) -> None:
+    factors = [name for d in designs for name in d.description.factors(d.formula.predictors)]
+    for name in contrasts or ():
+        if not any(name in contrast_keys(factor) for factor in factors):
+            raise InputError(
+                f"Contrasts are given for '{name}', which is not a factor in the formula. "
+                f"Check the name, or write factor({name}) if it holds numbers."
+            )
 
 
 def _without(formula: Formula, problem: Problem) -> tuple[Formula, str] | None:

@@ -1,6 +1,7 @@
 """An lme4 formula as fixed terms and random terms. No part of it is ever run as code."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -27,13 +28,24 @@ class Formula:
     random: tuple[RandomTerm, ...]
 
     @property
+    def predictors(self) -> list[str]:
+        return variables_in([*self.fixed, *(term for r in self.random for term in r.terms)])
+
+    @property
+    def grouping(self) -> list[str]:
+        return variables_in(r.group for r in self.random)
+
+    @property
     def variables(self) -> list[str]:
-        terms = [*self.fixed, *(t for r in self.random for t in (*r.terms, r.group))]
-        return list(dict.fromkeys([self.response, *(v for term in terms for v in term)]))
+        return list(dict.fromkeys([self.response, *self.predictors, *self.grouping]))
 
     def __str__(self) -> str:
         random = [f"({_written(r.terms)} | {':'.join(r.group)})" for r in self.random]
         return f"{self.response} ~ {' + '.join([_written(self.fixed), *random])}"
+
+
+def variables_in(terms: Iterable[Term]) -> list[str]:
+    return list(dict.fromkeys(variable for term in terms for variable in term))
 
 
 def _written(terms: tuple[Term, ...]) -> str:

@@ -1,7 +1,5 @@
 """The linear mixed model's profiled deviance (Bates et al. 2015, eqs. 34 and 41)."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.linalg import lapack
 
@@ -10,47 +8,7 @@ from gardenpath.stats.blocks import Factorisation, Layout
 from gardenpath.stats.design import Design
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.optimise import Optimum, minimise
-
-
-@dataclass(frozen=True)
-class Solution:
-    """A fitted model of either family, in the units of its design."""
-
-    optimum: Optimum
-    theta: Floats
-    deviance: float
-    beta: Floats
-    covariance: Floats
-    scale: float
-    roots: list[Floats]  # of each factor's covariance, relative to `scale`
-    effects: list[Floats]
-    covariance_slopes: Floats | None = None  # in θ, for Satterthwaite's df
-
-
-def orthonormal(x: Floats) -> tuple[Floats, Floats]:
-    """X as QR, with Q's columns of mean square 1, so that units cannot spoil the arithmetic."""
-    q, r = np.linalg.qr(x)
-    return q * np.sqrt(len(x)), r / np.sqrt(len(x))
-
-
-def in_design_units(
-    layout: Layout, roots: list[Floats], effects: list[Floats]
-) -> tuple[list, list]:
-    return (
-        [w @ root for w, root in zip(layout.whiteners, roots, strict=False)],
-        [b @ w.T for w, b in zip(layout.whiteners, effects, strict=False)],
-    )
-
-
-def starting_point(layout: Layout, weight: float = 1.0) -> tuple[Floats, Floats]:
-    """A start for θ, and its rough standard errors there."""
-    n, start, units = len(layout.rest), [], []
-    for free, levels in zip(layout.free, layout.levels, strict=True):
-        sd = np.where(np.arange(len(free)) == 0, 0.5, 0.2)
-        error = np.sqrt((sd**2 + levels / (n * weight)) / levels)
-        start.append(np.diag(sd))
-        units.append(np.broadcast_to(error[:, None], free.shape))
-    return layout.pack(start), layout.pack(units)
+from gardenpath.stats.solution import Solution, in_design_units, orthonormal, starting_point
 
 
 class Gaussian:
@@ -103,7 +61,7 @@ class Gaussian:
         factor, rss, solved = self._factor(optimum.x)
         covariance = self._covariance(factor.lower[-self.p - 1 :, -self.p - 1 :])
         rest = -self.layout.scale(factor.roots, solved)
-        first = factor.first_effects(np.zeros(self.products.a.shape[:2]), rest)
+        first = factor.first_effects(np.zeros(self.products.z1_z1.shape[:2]), rest)
         roots, effects = in_design_units(
             self.layout, factor.roots, self.layout.by_level(first, rest)
         )

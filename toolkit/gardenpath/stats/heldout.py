@@ -1,21 +1,28 @@
 """Held-out log-likelihood gain per row, with a paired permutation test."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import stats
 
 from gardenpath.errors import InputError
-from gardenpath.stats.design import build_design
-from gardenpath.stats.fitting import Contrasts, model_of
-from gardenpath.stats.formula import Formula, parse_formula
+from gardenpath.stats.contrasts import Contrasts
+from gardenpath.stats.design import Design, build_design
+from gardenpath.stats.factors import Codes, as_factor
+from gardenpath.stats.fitting import check_contrasts, table_of
+from gardenpath.stats.formula import parse_formula
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.prediction import linear_predictor
-from gardenpath.stats.variables import as_factor, find_column
-from gardenpath.tables import Source, read_table
+from gardenpath.stats.solver import solve
+from gardenpath.stats.varcorr import problems
+from gardenpath.stats.variables import find_column
+from gardenpath.tables import Source
 
 PERMUTATIONS = 9999
+SIGNS_AT_ONCE = 2_000_000
+NO_GAIN = 1e-7  # nats a row: what two fits of one model may differ by
 
 
 def held_out(
@@ -26,47 +33,66 @@ def held_out(
     folds: int = 5,
     seed: int = 0,
     contrasts: Contrasts = None,
+    also: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Each model's gain over the baseline, in nats a row, on levels of `by` that it never saw.
 
-    The test flips the sign of whole levels, since the rows of one level are not independent.
+    The test is for a gain. It flips the sign of whole levels, since the rows of one level are not
+    independent. It does the same for each column in `also`, and the largest p counts. A row that
+    the other folds cannot predict, such as one with a level that they lack, is `left_out`.
     """
-    frame = read_table(data)
     formulas = [parse_formula(text) for text in (baseline, *models.values())]
     if len({formula.response for formula in formulas}) > 1:
         raise InputError(
             "The models have different responses, so their likelihoods do not compare."
         )
-    level = as_factor(frame[find_column(frame, by)]).codes
-    rows = np.logical_and.reduce([level >= 0, *(build_design(f, frame).used for f in formulas)])
-    distinct, cluster = np.unique(level[rows], return_inverse=True)
-    if not 2 <= folds <= len(distinct):
-        raise InputError(f"folds has to be from 2 to the {len(distinct)} levels of '{by}'.")
-    rng = np.random.default_rng(seed)
-    fold = (rng.permutation(len(distinct)) % folds)[cluster]
-    base, *others = (_log_density(f, frame[rows], fold, contrasts) for f in formulas)
-    signs = rng.choice(np.array([-1, 1], np.int8), (PERMUTATIONS, len(distinct)))
+    named = [f"`{name}`" for name in (by, *also)]
+    frame = table_of(data, [*named, *(v for formula in formulas for v in formula.variables)])
+    designs = [build_design(formula, frame, contrasts) for formula in formulas]
+    check_contrasts(contrasts, designs)
+    units = [as_factor(frame[find_column(frame, name)]) for name in (by, *also)]
+    rows = np.all([*(unit.codes >= 0 for unit in units), *(d.used for d in designs)], axis=0)
+    clusters = [unit[rows].without_unused().codes for unit in units]
+    if not 2 <= folds <= (levels := len(np.unique(clusters[0]))):
+        raise InputError(f"folds has to be from 2 to the {levels} levels of '{by}'.")
+    fold = (np.random.default_rng(seed).permutation(levels) % folds)[clusters[0]]
+    base, *others = (_log_density(design, rows, fold) for design in designs)
     table = []
     for name, density in zip(models, others, strict=True):
-        sums, gain = np.bincount(cluster, density - base), np.mean(density - base)
-        spread = np.std(sums - gain * np.bincount(cluster), ddof=1) * np.sqrt(len(sums)) / len(base)
-        p = (1 + np.sum(np.abs(signs @ sums) >= abs(sums.sum()) - 1e-9)) / (1 + PERMUTATIONS)
-        table.append({"model": name, "n": len(base), "gain": gain, "se": spread, "p": p})
+        known = np.isfinite(gains := density - base)
+        test = _test(gains[known], [codes[known] for codes in clusters], seed)
+        table.append({"model": name, "n": known.sum(), **test, "left_out": (~known).sum()})
     return pd.DataFrame(table)
 
 
-def _log_density(
-    formula: Formula, data: pd.DataFrame, fold: np.ndarray, contrasts: Contrasts
-) -> Floats:
-    density, start = np.empty(len(data)), None
-    for held in (fold == k for k in range(fold.max() + 1)):
-        fit = model_of(formula, data, True, "gaussian", contrasts, ~held).fit(
-            start, inference=False
-        )
-        start = None if fit.singular else fit.theta
+def _log_density(design: Design, rows: NDArray[np.bool_], fold: Codes) -> Floats:
+    density, start = np.empty(len(fold)), None
+    places, data = np.flatnonzero(rows[design.used]), design.data[rows]
+    for held in (fold == number for number in range(fold.max() + 1)):
+        fit = solve(design.take(places[~held]), ml=True, start=start, inference=False)
+        start = None if problems(fit) else fit.solution.theta
         mean, variance = linear_predictor(fit, data[held])
-        response = fit.design.coder.evaluator.evaluate(formula.response, data[held])
-        density[held] = stats.norm.logpdf(
-            np.asarray(response).ravel(), mean, np.sqrt(variance + fit.scale)
-        )
+        response = design.response[places[held]]
+        density[held] = stats.norm.logpdf(response, mean, np.sqrt(variance + fit.scale))
     return density
+
+
+def _test(gains: Floats, clusters: list[Codes], seed: int) -> dict[str, float]:
+    units = [np.unique(codes, return_inverse=True)[1] for codes in clusters]
+    if len(gains) == 0 or units[0].max() == 0:
+        return {"gain": np.nan, "se": np.nan, "p": np.nan}
+    deviations = np.bincount(units[0], gains - gains.mean())
+    se = np.std(deviations, ddof=1) * np.sqrt(len(deviations)) / len(gains)
+    tests = [_flipped(np.bincount(codes, gains), NO_GAIN * len(gains), seed) for codes in units]
+    return {"gain": gains.mean(), "se": se, "p": max(tests)}
+
+
+def _flipped(sums: NDArray, slack: float, seed: int) -> float:
+    """The share of random signs that give as large a total."""
+    rng, step, reached = np.random.default_rng([seed, 1]), SIGNS_AT_ONCE // len(sums) + 1, 0
+    for done in range(0, PERMUTATIONS, step):
+        flips = rng.integers(0, 2, (min(step, PERMUTATIONS - done), len(sums)), np.int8)
+        reached += int(
+            np.sum(flips @ sums <= slack)
+        )  # flipping them lowers the total by twice this
+    return (1 + reached) / (1 + PERMUTATIONS)

@@ -1,7 +1,8 @@
 """Compiled loops over the levels of the largest grouping factor.
 
 Level l meets the other columns `columns[index[l] : index[l + 1]]`, in rising order. Rows of
-`b` and `c` belong to those pairs, and have one entry for each of the factor's k effects.
+`z1_r` and `l21` belong to those pairs, and have one entry for each of the factor's k effects.
+The names are those of `blocks`.
 """
 
 import numpy as np
@@ -44,97 +45,99 @@ def pattern(level: Ints, levels: int, where: Ints, width: int) -> tuple[Ints, In
 @kernel
 def cross_products(
     level: Ints,
-    z: Floats,
+    z1: Floats,
     where: Ints,
     rest: Floats,
     pair: Ints,
     weights: Floats,
-    a: Floats,
-    b: Floats,
-    s: Floats,
+    z1_z1: Floats,
+    z1_r: Floats,
+    r_r: Floats,
 ) -> None:
     for row in range(len(level)):
-        for i in range(z.shape[1]):
-            value = weights[row] * z[row, i]
-            for j in range(z.shape[1]):
-                a[level[row], i, j] += value * z[row, j]
+        for i in range(z1.shape[1]):
+            value = weights[row] * z1[row, i]
+            for j in range(z1.shape[1]):
+                z1_z1[level[row], i, j] += value * z1[row, j]
             for j in range(rest.shape[1]):
-                b[pair[row, j], i] += value * rest[row, j]
+                z1_r[pair[row, j], i] += value * rest[row, j]
         for i in range(rest.shape[1]):
             value = weights[row] * rest[row, i]
             for j in range(rest.shape[1]):
-                s[where[row, i], where[row, j]] += value * rest[row, j]
+                r_r[where[row, i], where[row, j]] += value * rest[row, j]
 
 
 @kernel
-def factor_levels(a: Floats, root: Floats, b: Floats, index: Ints) -> tuple[float, Floats, Floats]:
-    """With LL' = Λ'AΛ + I at each level: the log-determinant, F = L⁻¹Λ', and C = FB."""
+def factor_levels(
+    z1_z1: Floats, root: Floats, z1_r: Floats, index: Ints
+) -> tuple[float, Floats, Floats]:
+    """With L₁L₁' = Λ₁'Z₁'Z₁Λ₁ + I at each level: the log-determinant, L₁⁻¹Λ₁', and L₂₁."""
     k = len(root)
-    f, c = np.empty_like(a), np.empty_like(b)
-    half, low = np.empty((k, k)), np.empty((k, k))
+    l1_inv_lambda, l21 = np.empty_like(z1_z1), np.empty_like(z1_r)
+    z1_z1_lambda, l1 = np.empty((k, k)), np.empty((k, k))
     log_determinant = 0.0
-    for at in range(len(a)):
+    for at in range(len(z1_z1)):
         for i in range(k):
             for j in range(k):
-                half[i, j] = 0.0
+                z1_z1_lambda[i, j] = 0.0
                 for r in range(j, k):
-                    half[i, j] += a[at, i, r] * root[r, j]
+                    z1_z1_lambda[i, j] += z1_z1[at, i, r] * root[r, j]
         product = 1.0
         for i in range(k):
             for j in range(i + 1):
                 value = 1.0 if i == j else 0.0
                 for r in range(i, k):
-                    value += root[r, i] * half[r, j]
+                    value += root[r, i] * z1_z1_lambda[r, j]
                 for r in range(j):
-                    value -= low[i, r] * low[j, r]
-                low[i, j] = np.sqrt(value) if i == j else value / low[j, j]
-            product *= low[i, i]
+                    value -= l1[i, r] * l1[j, r]
+                l1[i, j] = np.sqrt(value) if i == j else value / l1[j, j]
+            product *= l1[i, i]
             for j in range(k):
                 value = root[j, i]
                 for r in range(i):
-                    value -= low[i, r] * f[at, r, j]
-                f[at, i, j] = value / low[i, i]
+                    value -= l1[i, r] * l1_inv_lambda[at, r, j]
+                l1_inv_lambda[at, i, j] = value / l1[i, i]
         log_determinant += 2 * np.log(product)
         for p in range(index[at], index[at + 1]):
             for i in range(k):
                 value = 0.0
                 for j in range(k):
-                    value += f[at, i, j] * b[p, j]
-                c[p, i] = value
-    return log_determinant, f, c
+                    value += l1_inv_lambda[at, i, j] * z1_r[p, j]
+                l21[p, i] = value
+    return log_determinant, l1_inv_lambda, l21
 
 
 @kernel
-def downdate(s: Floats, c: Floats, index: Ints, columns: Ints) -> None:
-    """Subtract C'C from the lower triangle of `s`."""
+def downdate(schur: Floats, l21: Floats, index: Ints, columns: Ints) -> None:
+    """Subtract L₂₁L₂₁' from the lower triangle."""
     for at in range(len(index) - 1):
         for p in range(index[at], index[at + 1]):
-            row, met, values = s[columns[p]], columns[index[at] : p + 1], c[index[at] :]
-            for i in range(c.shape[1]):
-                value = c[p, i]
+            row, met, values = schur[columns[p]], columns[index[at] : p + 1], l21[index[at] :]
+            for i in range(l21.shape[1]):
+                value = l21[p, i]
                 for q in range(len(met)):
                     row[np.uint64(met[q])] -= value * values[q, i]
 
 
 @kernel
-def mirror(s: Floats) -> Floats:
+def mirror(matrix: Floats) -> Floats:
     """Copy the lower triangle over the upper, in strips that stay in the cache."""
-    for strip in range(0, len(s), 16):
-        for j in range(min(strip + 16, len(s))):
-            for i in range(max(strip, j), min(strip + 16, len(s))):
-                s[j, i] = s[i, j]
-    return s
+    for strip in range(0, len(matrix), 16):
+        for j in range(min(strip + 16, len(matrix))):
+            for i in range(max(strip, j), min(strip + 16, len(matrix))):
+                matrix[j, i] = matrix[i, j]
+    return matrix
 
 
 @kernel
-def times(b: Floats, w: Floats, index: Ints, columns: Ints) -> Floats:
-    """BW, at the pairs only."""
-    out = np.empty_like(b)
+def times(z1_r: Floats, v_rest: Floats, index: Ints, columns: Ints) -> Floats:
+    """Z₁'RV, at the pairs only."""
+    out = np.empty_like(z1_r)
     for at in range(len(index) - 1):
-        met, values = columns[index[at] : index[at + 1]], b[index[at] :]
+        met, values = columns[index[at] : index[at + 1]], z1_r[index[at] :]
         for p in range(index[at], index[at + 1]):
-            row = w[columns[p]]
-            for i in range(b.shape[1]):
+            row = v_rest[columns[p]]
+            for i in range(z1_r.shape[1]):
                 value = 0.0
                 for q in range(len(met)):
                     value += row[np.uint64(met[q])] * values[q, i]
@@ -143,31 +146,42 @@ def times(b: Floats, w: Floats, index: Ints, columns: Ints) -> Floats:
 
 
 @kernel
-def level_blocks(a: Floats, f: Floats, b: Floats, bw: Floats, index: Ints) -> tuple[Floats, Floats]:
-    """With M = F'F, T = I − AM and Q = BWB': the sum of TA − TQT', and each level's Q."""
-    k = a.shape[1]
-    total, q = np.zeros((k, k)), np.zeros_like(a)
-    af, t, tq = np.empty((k, k)), np.empty((k, k)), np.empty((k, k))
-    for at in range(len(a)):
+def level_blocks(
+    z1_z1: Floats, l1_inv_lambda: Floats, z1_r: Floats, z1_r_v: Floats, index: Ints
+) -> tuple[Floats, Floats]:
+    """Half the gradient in Λ₁ is Σ(TZ₁'Z₁ − TST')Λ₁ over the levels. Gives that sum, and each S.
+
+    T = I − Z₁'Z₁Λ₁(L₁L₁')⁻¹Λ₁' is what a level's own effects leave over; S = Z₁'RVR'Z₁.
+    """
+    k = z1_z1.shape[1]
+    total, sandwich = np.zeros((k, k)), np.zeros_like(z1_z1)
+    z1_z1_lambda_l1, leftover, leftover_sandwich = (
+        np.empty((k, k)),
+        np.empty((k, k)),
+        np.empty((k, k)),
+    )
+    for at in range(len(z1_z1)):
         for p in range(index[at], index[at + 1]):
             for i in range(k):
                 for j in range(k):
-                    q[at, i, j] += b[p, i] * bw[p, j]
+                    sandwich[at, i, j] += z1_r[p, i] * z1_r_v[p, j]
         for i in range(k):
             for j in range(k):
-                af[i, j] = 0.0
+                z1_z1_lambda_l1[i, j] = 0.0
                 for r in range(k):
-                    af[i, j] += a[at, i, r] * f[at, j, r]
+                    z1_z1_lambda_l1[i, j] += z1_z1[at, i, r] * l1_inv_lambda[at, j, r]
             for j in range(k):
-                t[i, j] = 1.0 if i == j else 0.0
+                leftover[i, j] = 1.0 if i == j else 0.0
                 for r in range(k):
-                    t[i, j] -= af[i, r] * f[at, r, j]
+                    leftover[i, j] -= z1_z1_lambda_l1[i, r] * l1_inv_lambda[at, r, j]
             for j in range(k):
-                tq[i, j] = 0.0
+                leftover_sandwich[i, j] = 0.0
                 for r in range(k):
-                    tq[i, j] += t[i, r] * q[at, r, j]
+                    leftover_sandwich[i, j] += leftover[i, r] * sandwich[at, r, j]
         for i in range(k):
             for j in range(k):
                 for r in range(k):
-                    total[i, j] += t[i, r] * a[at, r, j] - tq[i, r] * t[j, r]
-    return total, q
+                    total[i, j] += (
+                        leftover[i, r] * z1_z1[at, r, j] - leftover_sandwich[i, r] * leftover[j, r]
+                    )
+    return total, sandwich

@@ -5,8 +5,8 @@ import pandas as pd
 from scipy import stats
 
 from gardenpath.errors import InputError
-from gardenpath.stats.fitting import model_of
 from gardenpath.stats.model import MixedResults
+from gardenpath.stats.solver import Estimates, solve
 
 
 def compare(*fits: MixedResults) -> pd.DataFrame:
@@ -14,13 +14,13 @@ def compare(*fits: MixedResults) -> pd.DataFrame:
     if len(fits) < 2 or len({(len(f.design.used), f.model.family) for f in fits}) > 1:
         raise InputError("A comparison needs two or more fits of one family to the same table.")
     rows = np.logical_and.reduce([fit.design.used for fit in fits])
-    refits = sorted((_by_ml(fit, rows) for fit in fits), key=lambda fit: fit.n_parameters)
-    if any(not np.allclose(f.design.response, refits[0].design.response) for f in refits):
+    refits = sorted((_by_ml(fit.estimates, rows) for fit in fits), key=lambda fit: fit.n_parameters)
+    if any(not np.allclose(f.design.response, refits[0].design.response, atol=0) for f in refits):
         raise InputError(
             "The models have different responses, so their likelihoods do not compare."
         )
     table = pd.DataFrame(
-        [(f.formula, f.nobs, f.n_parameters, f.aic, f.bic, f.llf) for f in refits],
+        [(str(f.design.formula), f.nobs, f.n_parameters, f.aic, f.bic, f.llf) for f in refits],
         columns=["formula", "n", "parameters", "aic", "bic", "loglik"],
     )
     table["chisq"] = (2 * table["loglik"].diff()).clip(lower=0)
@@ -28,11 +28,10 @@ def compare(*fits: MixedResults) -> pd.DataFrame:
     return table.assign(p=stats.chi2.sf(table["chisq"], table["df"]))
 
 
-def _by_ml(fit: MixedResults, rows: np.ndarray) -> MixedResults:
+def _by_ml(fit: Estimates, rows: np.ndarray) -> Estimates:
     design = fit.design
-    if fit.model.ml and rows.sum() == fit.nobs:
+    if rows.sum() < fit.nobs:
+        design = design.take(np.flatnonzero(rows[design.used]))
+    elif fit.ml:
         return fit
-    model = model_of(
-        design.formula, design.data, True, fit.model.family, design.coder.contrasts, rows
-    )
-    return model.fit()
+    return solve(design, fit.family, ml=True)

@@ -1,110 +1,84 @@
 """Estimated marginal means and their pairwise contrasts, as in emmeans."""
 
 from collections.abc import Sequence
-from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, stats
+from scipy import stats
 
-from gardenpath.errors import choose
+from gardenpath.errors import InputError, choose
 from gardenpath.stats import satterthwaite
+from gardenpath.stats.factors import level_name
+from gardenpath.stats.grid import axis_name, reference_grid
 from gardenpath.stats.kernels import Floats
-from gardenpath.stats.prediction import fixed_columns
-from gardenpath.stats.variables import Factor, as_factor, columns_of, find_column, level_name
-
-if TYPE_CHECKING:
-    from gardenpath.stats.model import MixedResults
+from gardenpath.stats.solver import Estimates
+from gardenpath.tables import with_columns
 
 Names = str | Sequence[str]
 ADJUSTMENTS = {"holm": "holm", "bonferroni": "bonferroni", "fdr": "fdr_bh", "tukey": "", "none": ""}
 
 
-def _names(names: Names) -> list[str]:
+def listed(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def _cells(fit: "MixedResults", names: list[str]) -> tuple[pd.DataFrame, Floats]:
-    """Each cell's row of X: other factors weighted equally, and covariates at their means."""
-    design = fit.design
-    data = design.data[design.used]
-    variables = {v for term in design.formula.fixed for v in term}
-    categorical: dict[str, bool] = {}
-    for variable in variables:
-        for column in (find_column(data, name) for name in columns_of(variable)):
-            is_factor = isinstance(design.values[variable], Factor)
-            categorical[column] = categorical.get(column, False) or is_factor
-    axes = {}
-    for column in dict.fromkeys(
-        [*(choose(n, categorical, "predictor") for n in names), *sorted(categorical)]
-    ):
-        if categorical[column] or column in names and data[column].nunique() <= 10:
-            first_rows = np.unique(as_factor(data[column]).codes, return_index=True)[1]
-            axes[column] = data[column].iloc[first_rows].tolist()
-        else:
-            axes[column] = [data[column].mean()]
-    grid = pd.MultiIndex.from_product(list(axes.values()), names=list(axes)).to_frame(index=False)
-    cells = grid[names].drop_duplicates().reset_index(drop=True)
-    x = fixed_columns(design, grid)[0]
-    return cells, x.reshape(len(cells), -1, x.shape[1]).mean(axis=1)
+def _estimates(fit: Estimates, rows: Floats, minus: Floats | None = None) -> dict[str, Floats]:
+    """Missing where they would rest on an empty cell."""
+    aliasing = fit.design.aliasing
+    known = aliasing.estimable(rows, minus)
+    contrasts = (rows if minus is None else rows - minus)[:, aliasing.kept]
+    contrasts[~known] = np.nan
+    with np.errstate(invalid="ignore"):  # two cells that the model makes equal differ by 0 ± 0
+        df = np.where(known, satterthwaite.t_df(fit, contrasts), np.nan)
+    estimate = contrasts @ fit.solution.beta
+    return {"estimate": estimate, "se": np.sqrt(fit.variances(contrasts)), "df": df}
 
 
-def _estimates(fit: "MixedResults", rows: Floats) -> pd.DataFrame:
-    x, kept = fixed_columns(fit.design, fit.design.data[fit.design.used])
-    contrasts = rows[:, kept]
-    table = pd.DataFrame(
-        {
-            "estimate": contrasts @ fit.solution.beta,
-            "se": np.sqrt(np.einsum("ri,ij,rj->r", contrasts, fit.solution.covariance, contrasts)),
-            "df": satterthwaite.t_df(fit, contrasts),
-        }
-    )
-    if not kept.all():
-        # A mean over an empty cell cannot be estimated.
-        unknown = linalg.null_space(np.linalg.qr(x, "r"), 1e-9)
-        table[np.abs(rows @ unknown).max(axis=1) > 1e-6] = np.nan
-    return table
+def marginal_means(fit: Estimates, factors: Names, level: float) -> pd.DataFrame:
+    cells, rows = reference_grid(fit.design, listed(factors)).means()
+    found = _estimates(fit, rows)
+    margin = stats.t.isf((1 - level) / 2, found["df"]) * found["se"]
+    bounds = {"lower": found["estimate"] - margin, "upper": found["estimate"] + margin}
+    return with_columns(cells, found | bounds)
 
 
-def marginal_means(fit: "MixedResults", factors: Names, level: float = 0.95) -> pd.DataFrame:
-    """On the scale of the linear predictor."""
-    cells, rows = _cells(fit, _names(factors))
-    table = _estimates(fit, rows)
-    margin = stats.t.isf((1 - level) / 2, table["df"]) * table["se"]
-    table = table.assign(lower=table["estimate"] - margin, upper=table["estimate"] + margin)
-    return pd.concat([cells, table], axis=1)
-
-
-def pairwise(
-    fit: "MixedResults", factors: Names, by: Names = (), adjust: str = "tukey"
-) -> pd.DataFrame:
-    """Every pair of cells within each level of `by`, with p adjusted within that level."""
+def pairwise(fit: Estimates, factors: Names, by: Names, adjust: str) -> pd.DataFrame:
     choose(adjust, ADJUSTMENTS, "adjustment")
-    factors, by = _names(factors), _names(by)
-    cells, rows = _cells(fit, by + factors)
-    labels = [" ".join(map(level_name, cell)) for cell in cells[factors].itertuples(index=False)]
-    size = len(set(labels))
+    grid = reference_grid(fit.design, [*listed(factors), *listed(by)])
+    within = [axis_name(fit.design, name) for name in listed(by)]
+    # A level of a nested factor belongs to one level of its parents.
+    within = list(dict.fromkeys([*within, *(p for n in within for p in grid.parents.get(n, []))]))
+    compared = [name for name in grid.named if name not in within]
+    cells, rows = grid.means()
+    labels = [" ".join(map(level_name, cell)) for cell in cells[compared].itertuples(index=False)]
+    family = cells.groupby(within, sort=False).ngroup() if within else np.zeros(len(cells))
     tables = []
-    for start in range(0, len(cells), size):
-        pairs = list(combinations(range(start, start + size), 2))
-        table = _estimates(fit, np.array([rows[i] - rows[j] for i, j in pairs]))
-        table.insert(0, "contrast", [f"{labels[i]} - {labels[j]}" for i, j in pairs])
-        for name in reversed(by):
-            table.insert(0, name, cells[name][start])
-        table["t"] = table["estimate"] / table["se"]
-        known = table.dropna(subset="t")
-        p = _adjusted(known["t"].to_numpy(), known["df"].to_numpy(), size, adjust)
-        tables.append(table.assign(p=pd.Series(p, known.index)))
+    for members in cells.groupby(family).indices.values():
+        if len(members) < 2:
+            continue
+        first, second = members[np.array(np.triu_indices(len(members), 1))]
+        found = _estimates(fit, rows[first], rows[second])
+        with np.errstate(invalid="ignore"):
+            t = found["estimate"] / found["se"]
+        names = [f"{labels[i]} - {labels[j]}" for i, j in zip(first, second, strict=True)]
+        tests = {"t": t, "p": _adjusted(t, found["df"], len(members), adjust)}
+        tables.append(with_columns(cells.iloc[first][within], {"contrast": names} | found | tests))
+    if not tables:
+        raise InputError(
+            f"There are no two means of {', '.join(listed(factors))} to compare. {grid} "
+            "Name a factor, or read a covariate's slope from the coefficients."
+        )
     return pd.concat(tables, ignore_index=True)
 
 
 def _adjusted(t: Floats, df: Floats, means: int, adjust: str) -> Floats:
-    p = satterthwaite.two_sided(t, df)
-    if adjust == "none" or means == 2 or not len(p):
+    p, known = satterthwaite.two_sided(t, df), np.isfinite(t)
+    if adjust == "none" or known.sum() < 2:
         return p
     if adjust == "tukey":
-        return stats.studentized_range.sf(np.abs(t) * np.sqrt(2), means, df)
-    from statsmodels.stats.multitest import multipletests
+        p[known] = stats.studentized_range.sf(np.abs(t[known]) * np.sqrt(2), means, df[known])
+    else:
+        from statsmodels.stats.multitest import multipletests
 
-    return multipletests(p, method=ADJUSTMENTS[adjust])[1]
+        p[known] = multipletests(p[known], method=ADJUSTMENTS[adjust])[1]
+    return p

@@ -1,28 +1,23 @@
 """The mixed model as a statsmodels model, and its results."""
 
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 from statsmodels.base.model import LikelihoodModel, LikelihoodModelResults
-from threadpoolctl import ThreadpoolController
 
-from gardenpath.stats import anova, bootstrap, marginal, prediction, satterthwaite, varcorr
-from gardenpath.stats.binomial import Binomial
-from gardenpath.stats.design import Design
-from gardenpath.stats.gaussian import Gaussian, Solution
+from gardenpath.stats import anova, bootstrap, grid, marginal, prediction, satterthwaite, varcorr
+from gardenpath.stats.design import Design, typed_columns
 from gardenpath.stats.kernels import Floats
-from gardenpath.stats.summary import Summary, summarise
+from gardenpath.stats.marginal import Names
+from gardenpath.stats.solver import Estimates, Likelihood, likelihood_of, solve
+from gardenpath.stats.summary import Summary, left_out, summarise
 from gardenpath.tables import Source, plain, read_table
 
 if TYPE_CHECKING:
     from statsmodels.stats.contrast import ContrastResults
-
-FAMILIES = ("gaussian", "binomial")
-THREADS_PAY_FROM = 1500  # crossed effects; with fewer, BLAS's threads cost more than they save
-_blas = cache(ThreadpoolController)
 
 
 class MixedModel(LikelihoodModel):
@@ -34,10 +29,8 @@ class MixedModel(LikelihoodModel):
         super().__init__(design.response, design.fixed.values, hasconst=False)
         self.data.xnames, self.data.ynames = design.fixed.names, design.formula.response
 
-    def likelihood(self) -> Gaussian | Binomial:
-        if self.family == "binomial":
-            return Binomial(self.design)
-        return Gaussian(self.design, reml=not self.ml)
+    def likelihood(self) -> Likelihood:
+        return likelihood_of(self.design, self.family, self.ml)
 
     def loglike(self, params: Floats) -> float:
         """At the fixed effects followed by θ, as in a result's `params` and `theta`."""
@@ -46,31 +39,28 @@ class MixedModel(LikelihoodModel):
 
     def fit(self, start_params: Floats | None = None, inference: bool = True) -> "MixedResults":
         """Without `inference` the fit skips the Hessian, and so has no tests."""
-        crossed = sum(len(g.factor.levels) * len(g.columns.names) for g in self.design.groups[1:])
-        with _blas().limit(limits=1 if crossed < THREADS_PAY_FROM else None):
-            return MixedResults(self, self.likelihood().solve(start_params, inference))
+        return MixedResults(self, solve(self.design, self.family, self.ml, start_params, inference))
 
 
 class MixedResults(LikelihoodModelResults):
     """Tests of a Gaussian model use Satterthwaite's degrees of freedom, as in lmerTest."""
 
-    def __init__(self, model: MixedModel, solution: Solution) -> None:
+    def __init__(self, model: MixedModel, estimates: Estimates) -> None:
+        self.estimates, solution = estimates, estimates.solution
         self.design, self.solution, self.theta = model.design, solution, solution.theta
-        self.gaussian = model.family == "gaussian"
+        self.gaussian, self.success = estimates.gaussian, self.design.success
         names = pd.Index(self.design.fixed.names)
         covariance = pd.DataFrame(solution.covariance / solution.scale, names, names)
         beta = pd.Series(solution.beta, names)
         super().__init__(model, beta, covariance, solution.scale, use_t=self.gaussian)
-        self.nobs = len(self.design.response)
-        self.n_parameters = len(names) + len(self.theta) + self.gaussian
+        self.nobs, self.n_parameters = estimates.nobs, estimates.n_parameters
         self.df_resid = self.nobs - self.n_parameters
-        self.aic = solution.deviance + 2 * self.n_parameters
-        self.bic = solution.deviance + np.log(self.nobs) * self.n_parameters
+        self.aic, self.bic = estimates.aic, estimates.bic
         self.simplification: list[str] = []
 
     @property
     def llf(self) -> float:
-        return -self.solution.deviance / 2
+        return self.estimates.llf
 
     @property
     def formula(self) -> str:
@@ -82,7 +72,9 @@ class MixedResults(LikelihoodModelResults):
 
     @cached_property
     def df(self) -> pd.Series:
-        return pd.Series(satterthwaite.t_df(self, np.eye(len(self.params))), self.params.index)
+        return pd.Series(
+            satterthwaite.t_df(self.estimates, np.eye(len(self.params))), self.params.index
+        )
 
     @cached_property
     def pvalues(self) -> pd.Series:
@@ -111,7 +103,7 @@ class MixedResults(LikelihoodModelResults):
     def t_test(self, r_matrix: Any, cov_p: Any = None, use_t: Any = None) -> "ContrastResults":
         test = self._arrays.t_test(r_matrix, cov_p, use_t)
         if test.distribution == "t":
-            df = satterthwaite.t_df(self, self._constraints(r_matrix))
+            df = satterthwaite.t_df(self.estimates, self._constraints(r_matrix))
             test.df_denom = df.squeeze()[()]
             test.dist_args = (test.df_denom,)
             test.pvalue = satterthwaite.two_sided(np.ravel(test.tvalue), df).squeeze()
@@ -120,7 +112,7 @@ class MixedResults(LikelihoodModelResults):
     def wald_test(self, r_matrix: Any, *args: Any, **options: Any) -> "ContrastResults":
         test = self._arrays.wald_test(r_matrix, *args, **{"scalar": True, **options})
         if test.distribution == "F" and self.gaussian:
-            test.df_denom = satterthwaite.f_df(self, self._constraints(r_matrix))
+            test.df_denom = satterthwaite.f_df(self.estimates, self._constraints(r_matrix))
             test.dist_args = (test.df_num, test.df_denom)
             test.pvalue = stats.f.sf(test.fvalue, *test.dist_args)
         return test
@@ -134,19 +126,19 @@ class MixedResults(LikelihoodModelResults):
 
     @property
     def random(self) -> pd.DataFrame:
-        return pd.DataFrame(varcorr.components(self))
+        return pd.DataFrame(varcorr.components(self.estimates))
 
     @property
     def random_effects(self) -> dict[str, pd.DataFrame]:
         """The conditional modes, by grouping factor."""
         return {
-            group.name: pd.DataFrame(effects, pd.Index(group.factor.levels), group.columns.names)
+            group.name: pd.DataFrame(effects, pd.Index(group.levels), group.columns.names)
             for group, effects in zip(self.design.groups, self.solution.effects, strict=True)
         }
 
     @cached_property
     def problems(self) -> list[varcorr.Problem]:
-        return varcorr.problems(self)
+        return varcorr.problems(self.estimates)
 
     @property
     def singular(self) -> bool:
@@ -158,14 +150,22 @@ class MixedResults(LikelihoodModelResults):
 
     @property
     def r_squared(self) -> dict[str, float]:
-        return varcorr.r_squared(self)
+        return varcorr.r_squared(self.estimates)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the fit left out or changed, and what is wrong with it."""
+        return [*left_out(self.design), *self.simplification, *map(str, self.problems)]
 
     def predict(self, exog: Source | None = None, random: bool = True) -> pd.Series:
-        """On the response's scale. A level that the fit has not seen gets no random effect."""
+        """On the response's scale. A level that the fit has not seen gets no random effect, and a
+        row in an empty cell gets no prediction."""
         if exog is None:
-            exog = self.design.data[self.design.used]
+            index = self.design.data.index[self.design.used]
+            return pd.Series(prediction.fitted(self.estimates, random), index)
         data = exog if isinstance(exog, pd.DataFrame) else plain(read_table(exog))
-        return pd.Series(prediction.expected(self, data, random), data.index)
+        data = typed_columns(prediction.needed(self.design.formula, random), data)
+        return pd.Series(prediction.expected(self.estimates, data, random), data.index)
 
     @cached_property
     def fittedvalues(self) -> pd.Series:
@@ -173,18 +173,46 @@ class MixedResults(LikelihoodModelResults):
 
     @property
     def resid(self) -> pd.Series:
+        """As in R, a binomial model's are deviance residuals."""
+        return pd.Series(prediction.residuals(self.estimates), self.fittedvalues.index)
+
+    @property
+    def resid_response(self) -> pd.Series:
         return self.design.response - self.fittedvalues
 
-    anova = anova.type_three
-    marginal_means = marginal.marginal_means
-    pairwise = marginal.pairwise
-    bootstrap = bootstrap.intervals
+    def anova(self) -> pd.DataFrame:
+        """Type III F tests with Satterthwaite's df, or Wald χ² tests for a binomial model."""
+        return anova.type_three(self.estimates)
+
+    def marginal_means(self, factors: Names, level: float = 0.95) -> pd.DataFrame:
+        """On the scale of the linear predictor. `reference` says what they average over."""
+        return marginal.marginal_means(self.estimates, factors, level)
+
+    def pairwise(self, factors: Names, by: Names = (), adjust: str = "tukey") -> pd.DataFrame:
+        """Every pair of cells within each level of `by`, with p adjusted within that level."""
+        return marginal.pairwise(self.estimates, factors, by, adjust)
+
+    def reference(self, factors: Names) -> str:
+        """What the means of these factors average over, and what they hold fixed."""
+        return str(grid.reference_grid(self.design, marginal.listed(factors)))
+
+    def bootstrap(
+        self,
+        samples: int = 1000,
+        level: float = 0.95,
+        seed: int = 0,
+        jobs: int = 1,
+        scheduler: str | None = None,
+    ) -> pd.DataFrame:
+        """Percentile intervals for the fixed effects, standard deviations and correlations."""
+        return bootstrap.intervals(self.estimates, samples, level, seed, jobs, scheduler)
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "formula": self.formula,
             "ml": self.model.ml,
             "family": self.model.family,
+            "success": self.success,
             "n": self.nobs,
             "loglik": self.llf,
             "aic": self.aic,
@@ -192,15 +220,18 @@ class MixedResults(LikelihoodModelResults):
             "converged": self.converged,
             "singular": self.singular,
             "fixed": self.fixed.to_dict("records"),
-            "random": varcorr.components(self),
+            "random": varcorr.components(self.estimates),
             "missing": self.design.missing,
             "aliased": self.design.aliased,
+            "empty_cells": [
+                cell for term in self.design.formula.fixed for cell in self.design.empty_cells(term)
+            ],
             "problems": [str(problem) for problem in self.problems],
             "simplification": self.simplification,
         }
 
     def summary(self) -> Summary:
-        return summarise(self)
+        return summarise(self.estimates, self.fixed, self.notes)
 
     def __repr__(self) -> str:
         return str(self.summary())

@@ -1,30 +1,26 @@
 """Satterthwaite's degrees of freedom, as in lmerTest (Kuznetsova et al. 2017)."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy import special
 
 from gardenpath.stats.kernels import Floats
-
-if TYPE_CHECKING:
-    from gardenpath.stats.model import MixedResults
+from gardenpath.stats.solver import Estimates
 
 
-def t_df(fit: "MixedResults", contrasts: Floats) -> Floats:
+def t_df(fit: Estimates, contrasts: Floats) -> Floats:
     """For each row of `contrasts`. Infinite for a binomial model."""
     solution = fit.solution
     if solution.covariance_slopes is None:
         return np.full(len(contrasts), np.inf)
-    variance = np.einsum("ri,ij,rj->r", contrasts, solution.covariance, contrasts)
+    variance = fit.variances(contrasts)
     slopes = ((contrasts @ solution.covariance_slopes) * contrasts).sum(axis=2)
     from_theta = np.einsum("tr,tu,ur->r", slopes, solution.optimum.inverse_hessian, slopes)
     # The profiled residual variance is orthogonal to θ, and adds a term of its own.
-    residual_df = fit.nobs - len(solution.beta) * (not fit.model.ml)
+    residual_df = fit.nobs if fit.ml else fit.nobs - len(solution.beta)
     return 1 / (from_theta / variance**2 + 1 / residual_df)
 
 
-def f_df(fit: "MixedResults", contrasts: Floats) -> float:
+def f_df(fit: Estimates, contrasts: Floats) -> float:
     """The denominator's, for a joint test of the rows (Fai & Cornelius 1996)."""
     axes = np.linalg.eigh(contrasts @ fit.solution.covariance @ contrasts.T)[1]
     df = t_df(fit, axes.T @ contrasts)

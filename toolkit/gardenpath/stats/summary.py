@@ -1,15 +1,15 @@
 """A summary that reads like lmerTest's."""
 
 from html import escape
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from gardenpath.stats.varcorr import components
-
-if TYPE_CHECKING:
-    from gardenpath.stats.model import MixedResults
+from gardenpath.errors import some
+from gardenpath.stats.design import Design
+from gardenpath.stats.prediction import residuals
+from gardenpath.stats.solver import Estimates
+from gardenpath.stats.varcorr import components, r_squared
 
 
 class Summary(str):
@@ -25,22 +25,25 @@ class Summary(str):
         return f"<pre>{escape(self)}</pre>"
 
 
-def summarise(fit: "MixedResults") -> Summary:
-    design, r2 = fit.design, fit.r_squared
+def summarise(fit: Estimates, fixed: pd.DataFrame, remarks: list[str]) -> Summary:
+    design, r2 = fit.design, r_squared(fit)
     if fit.gaussian:
-        method = "maximum likelihood" if fit.model.ml else "REML"
+        method = "maximum likelihood" if fit.ml else "REML"
         title = f"Linear mixed model fit by {method}. t-tests use Satterthwaite's method"
     else:
         title = (
             "Generalized linear mixed model fit by maximum likelihood (Laplace), binomial (logit)"
         )
     criterion = f"REML criterion at convergence: {-2 * fit.llf:.1f}"
-    if fit.model.ml:
+    if fit.ml:
         criterion = f"AIC {fit.aic:.1f}   BIC {fit.bic:.1f}   logLik {fit.llf:.1f}"
-    groups = "; ".join(f"{g.name}, {len(g.factor.levels)}" for g in design.groups)
-    lines = [title, f"Formula: {fit.formula}", "", criterion, ""]
+    groups = "; ".join(f"{g.name}, {g.size}" for g in design.groups)
+    lines = [title, f"Formula: {design.formula}"]
+    if design.success:
+        lines.append(f"Success: {design.formula.response} is {design.success}")
+    lines += ["", criterion, ""]
     if fit.gaussian:
-        quartiles = np.quantile(fit.resid, [0, 0.25, 0.5, 0.75, 1]) / np.sqrt(fit.scale)
+        quartiles = np.quantile(residuals(fit), [0, 0.25, 0.5, 0.75, 1]) / np.sqrt(fit.scale)
         cells = [["Min", "1Q", "Median", "3Q", "Max"], [f"{q:.4f}" for q in quartiles]]
         lines += ["Scaled residuals:", _aligned(cells, 0), ""]
     lines += [
@@ -48,24 +51,28 @@ def summarise(fit: "MixedResults") -> Summary:
         _random(fit),
         f"Number of obs: {fit.nobs}, groups:  {groups or 'none'}",
     ]
-    lines += ["", "Fixed effects:", _fixed(fit.fixed), "---"]
+    lines += ["", "Fixed effects:", _fixed(fixed), "---"]
     lines += ["Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1", ""]
     lines += [f"R-squared: marginal {r2['marginal']:.3f}, conditional {r2['conditional']:.3f}"]
-    return Summary("\n".join(lines + notes(fit)))
+    return Summary("\n".join(lines + remarks))
 
 
-def notes(fit: "MixedResults") -> list[str]:
-    design, found = fit.design, []
-    if left_out := len(design.used) - fit.nobs:
+def left_out(design: Design) -> list[str]:
+    """The rows, cells and columns that the fit goes without."""
+    found = []
+    if rows := int((~design.used).sum()):
         counts = ", ".join(f"{name} ({count})" for name, count in design.missing.items())
-        cause = f"missing values in {counts}" if counts else "values missing for another model"
-        found.append(f"{left_out} of {len(design.used)} rows are left out for {cause}.")
+        cause = f"missing values in {counts}" if counts else "missing values"
+        found.append(f"{rows} of {len(design.used)} rows are left out for {cause}.")
+    for term in design.formula.fixed:
+        if cells := design.empty_cells(term):
+            found.append(f"{':'.join(term)} has empty cells: no row has {some(cells)}.")
     if design.aliased:
         found.append(
             f"{len(design.aliased)} aliased columns are left out, since the other fixed effects "
             f"determine them: {', '.join(design.aliased)}."
         )
-    return [*found, *fit.simplification, *map(str, fit.problems)]
+    return found
 
 
 def format_p(p: float) -> str:
@@ -74,7 +81,7 @@ def format_p(p: float) -> str:
 
 def _fixed(table: pd.DataFrame) -> str:
     statistic = "t" if "t" in table else "z"
-    df = ["df"] * ("df" in table)
+    df = ["df"] if "df" in table else []
     rows = [["", "Estimate", "Std. Error", *df, f"{statistic} value", f"Pr(>|{statistic}|)", ""]]
     for row in table.to_dict("records"):
         stars = next((s for s, p in _STARS.items() if row["p"] < p), "")
@@ -88,18 +95,16 @@ def _fixed(table: pd.DataFrame) -> str:
 _STARS = {"***": 0.001, "**": 0.01, "*": 0.05, ".": 0.1}
 
 
-def _random(fit: "MixedResults") -> str:
+def _random(fit: Estimates) -> str:
     parts = components(fit)
-    rows, previous = (
-        [["Groups", "Name", "Variance", "Std.Dev.", "Corr" * any("with" in p for p in parts)]],
-        "",
-    )
+    correlated = any("with" in part for part in parts)
+    rows, previous = [["Groups", "Name", "Variance", "Std.Dev.", "Corr" if correlated else ""]], ""
     for part in (p for p in parts if "with" not in p):
         group, term = part["group"], part.get("term", "")
         pairs = [p for p in parts if p["group"] == group and p.get("with") == term]
         spread = [f"{part['variance']:#.5g}", f"{part['sd_or_correlation']:#.5g}"]
         correlations = [f"{pair['sd_or_correlation']:.2f}" for pair in pairs]
-        rows.append([group * (group != previous), term, *spread, *correlations])
+        rows.append(["" if group == previous else group, term, *spread, *correlations])
         previous = group
     return _aligned(rows, 2)
 

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gardenpath.stats.design import Group
 from gardenpath.stats.formula import Term
 from gardenpath.stats.kernels import Floats
-
-if TYPE_CHECKING:
-    from gardenpath.stats.model import MixedResults
+from gardenpath.stats.solver import Estimates
 
 SINGULAR = 1e-3  # a random effect's own standard deviation, relative to the residual's
 SEPARATED = 12.0  # logits
@@ -28,11 +26,11 @@ class Problem:
         return f"{self.kind.capitalize()} fit: {self.message}."
 
 
-def components(fit: "MixedResults") -> list[dict[str, Any]]:
+def components(fit: Estimates) -> list[dict[str, Any]]:
     """As `as.data.frame(VarCorr(fit))` lists them."""
     rows: list[dict[str, Any]] = []
     pairs = zip(fit.design.groups, fit.solution.roots, strict=True)
-    for group, root in sorted(pairs, key=lambda pair: -len(pair[0].factor.levels)):
+    for group, root in sorted(pairs, key=lambda pair: -pair[0].size):
         covariance, names = root @ root.T * fit.scale, group.columns.names
         sd = np.sqrt(covariance.diagonal())
         for number, block in enumerate(group.slices):
@@ -43,7 +41,9 @@ def components(fit: "MixedResults") -> list[dict[str, Any]]:
             for i, j in combinations(members, 2):
                 r = covariance[i, j] / (sd[i] * sd[j] or 1)
                 rows.append(_row(name, covariance[i, j], r, **{"term": names[i], "with": names[j]}))
-    return rows + [_row("Residual", fit.scale, np.sqrt(fit.scale))] * fit.gaussian
+    if fit.gaussian:
+        rows.append(_row("Residual", fit.scale, np.sqrt(fit.scale)))
+    return rows
 
 
 def _row(group: str, variance: float, spread: float, **terms: str) -> dict[str, Any]:
@@ -55,7 +55,7 @@ def _row(group: str, variance: float, spread: float, **terms: str) -> dict[str, 
     }
 
 
-def r_squared(fit: "MixedResults") -> dict[str, float]:
+def r_squared(fit: Estimates) -> dict[str, float]:
     """Nakagawa & Schielzeth's, with Johnson's extension to slopes."""
     fixed = np.var(fit.design.fixed.values @ fit.solution.beta, ddof=1)
     pairs = zip(fit.design.groups, fit.solution.roots, strict=True)
@@ -64,7 +64,7 @@ def r_squared(fit: "MixedResults") -> dict[str, float]:
     return {"marginal": float(fixed / total), "conditional": float((fixed + random) / total)}
 
 
-def problems(fit: "MixedResults") -> list[Problem]:
+def problems(fit: Estimates) -> list[Problem]:
     found = []
     for group, root in zip(fit.design.groups, fit.solution.roots, strict=True):
         found += _singular(group, root)
@@ -97,7 +97,7 @@ def _singular(group: Group, root: Floats) -> list[Problem]:
     return found
 
 
-def _unconverged(fit: "MixedResults") -> Problem:
+def _unconverged(fit: Estimates) -> Problem:
     owners = [
         (group, at)
         for group in fit.design.groups

@@ -11,9 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from gardenpath.errors import InputError, choose, suggestion
+from gardenpath.stats.factors import LOGICAL, Factor, Value, as_factor, level_name, places_of
 from gardenpath.stats.formula import NAME
+from gardenpath.stats.transforms import FUNCTIONS, OF_NUMBERS, Call
 from gardenpath.tables import numbers, origin
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
@@ -33,47 +36,8 @@ _COMPARISONS: dict[type, Callable[..., Any]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
-_MATHS = {
-    name: getattr(np, name) for name in ["log", "log2", "log10", "log1p", "exp", "sqrt", "abs"]
-}
-FUNCTIONS = (*_MATHS, "I", "scale", "poly", "factor", "as.factor", "as.numeric", "relevel")
 _CONSTANTS = {"TRUE": True, "FALSE": False}
-
-
-@dataclass(frozen=True)
-class Factor:
-    codes: NDArray[np.intp]  # -1 where missing
-    levels: tuple[str, ...]
-    ordered: bool = False
-
-
-Value = NDArray[Any] | Factor
-
-
-def as_factor(values: Any) -> Factor:
-    """Levels in R's order: numbers by size, text as an English locale sorts it."""
-    if isinstance(values, Factor):
-        return values
-    if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype):
-        names = tuple(map(level_name, values.cat.categories))
-        return Factor(values.cat.codes.to_numpy(np.intp), names, values.cat.ordered)
-    codes, distinct = pd.factorize(values)
-    levels = list(distinct.tolist())
-    order = sorted(range(len(levels)), key=lambda i: _collation(levels[i]))
-    rank = np.append(np.argsort(order), -1)
-    return Factor(rank[codes], tuple(level_name(levels[i]) for i in order))
-
-
-def _collation(level: Any) -> tuple:
-    if not isinstance(level, str):
-        return (0, level)
-    return (1, [(c.isalnum(), c != "_", c) for c in level.lower()], level.swapcase())
-
-
-def level_name(level: Any) -> str:
-    if isinstance(level, bool | np.bool_):
-        return str(level).upper()
-    return f"{level:.15g}" if isinstance(level, float) else str(level)
+_ALLOWED = f"It may use columns, numbers, arithmetic, comparisons and {', '.join(FUNCTIONS)}."
 
 
 @lru_cache(maxsize=1024)
@@ -103,6 +67,20 @@ def columns_of(variable: str) -> list[str]:
     return [names[key] for key in found if names[key] not in _CONSTANTS]
 
 
+def bare_column(variable: str) -> str | None:
+    """The column, if the variable is nothing more than that."""
+    tree, names = _syntax(variable)
+    return names[tree.id] if isinstance(tree, ast.Name) else None
+
+
+def is_comparison(variable: str) -> bool:
+    """Whether its value is TRUE or FALSE, and no factor made of those."""
+    tree, names = _syntax(variable)
+    while isinstance(tree, ast.Call) and names[getattr(tree.func, "id", "")] == "I":
+        tree = tree.args[0]
+    return isinstance(tree, ast.Compare)
+
+
 def find_column(data: pd.DataFrame, name: str) -> str:
     if name in data.columns:
         return name
@@ -115,27 +93,60 @@ def find_column(data: pd.DataFrame, name: str) -> str:
     return matches[0]
 
 
-@dataclass
-class Evaluator:
-    """`learned` keeps the centres and bases found in the first data, to apply to new data."""
+def is_missing(value: Value) -> NDArray[np.bool_]:
+    if isinstance(value, Factor):
+        return value.codes < 0
+    return np.isnan(value if value.ndim == 1 else value.sum(axis=1))
 
-    learned: dict[str, Any] = field(default_factory=dict)
+
+@dataclass(frozen=True)
+class ColumnType:
+    levels: tuple[str, ...] | None = None  # None for numbers
+    ordered: bool = False
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    """Takes each column's type, and whatever a function learns, from the first data that it sees.
+
+    Later data is read in the same way, whatever its own types, levels and means are.
+    """
+
+    types: dict[str, ColumnType] = field(default_factory=dict)
+    memories: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def evaluate(self, variable: str, data: pd.DataFrame) -> Value:
         tree, names = _syntax(variable)
         with np.errstate(all="ignore"):
-            value = _Walk(variable, names, data, self.learned).value(tree)
-        if not isinstance(value, np.ndarray | Factor):
+            value = _Walk(variable, names, data, self).value(tree)
+        if not isinstance(value, np.ndarray | Factor) or not columns_of(variable):
             raise InputError(f"'{variable}' in the formula names no column.")
         return value
 
+    def read(self, name: str, data: pd.DataFrame) -> Value:
+        column = find_column(data, name)
+        values, known = data[column], self.types.get(name)
+        if known is None and (is_bool_dtype(values) or not is_numeric_dtype(values)):
+            factor = as_factor(values)
+            self.types[name] = ColumnType(factor.levels, factor.ordered)
+            return factor
+        known = self.types.setdefault(name, ColumnType())
+        if known.levels is None:
+            return numbers(data, column).to_numpy(float, na_value=np.nan)
+        return as_factor(values).among(known.levels, known.ordered)
 
-@dataclass
+    def labels(self, variable: str, data: pd.DataFrame) -> Factor:
+        """A grouping variable. Its values are only names, so new data may hold any."""
+        name = bare_column(variable)
+        return as_factor(data[find_column(data, name)] if name else self.evaluate(variable, data))
+
+
+@dataclass(frozen=True)
 class _Walk:
     variable: str
     names: dict[str, str]
     data: pd.DataFrame
-    learned: dict[str, Any]
+    evaluator: Evaluator
 
     def value(self, node: ast.expr) -> Any:
         match node:
@@ -143,11 +154,15 @@ class _Walk:
                 return text
             case ast.Constant(value=int() | float() as number):
                 return np.float64(number)
+            case ast.Name(id=key) if self.names[key] in _CONSTANTS:
+                return _CONSTANTS[self.names[key]]
             case ast.Name(id=key):
-                return self.column(self.names[key])
+                return self.finite(self.read(self.names[key]))
             case ast.BinOp(op=op) if type(op) in _OPERATORS:
-                result = _OPERATORS[type(op)](self.number(node.left), self.number(node.right))
-                return self.finite(result, node)
+                left, right = self.number(node.left), self.number(node.right)
+                if np.ndim(left) + np.ndim(right) == 3:  # a matrix and a column go row by row
+                    return self.finite(_OPERATORS[type(op)](left.T, right.T).T)
+                return self.finite(_OPERATORS[type(op)](left, right))
             case ast.UnaryOp(op=op) if type(op) in _OPERATORS:
                 return _OPERATORS[type(op)](self.number(node.operand))
             case ast.Compare(ops=[op], comparators=[right]) if type(op) in _COMPARISONS:
@@ -156,44 +171,48 @@ class _Walk:
                 return self.call(choose(self.names[key], FUNCTIONS, "formula function"), node)
         raise InputError(f"'{self.variable}' is not allowed in a formula. {_ALLOWED}")
 
-    def column(self, name: str) -> Any:
-        if name in _CONSTANTS:
-            return _CONSTANTS[name]
-        values = self.data[find_column(self.data, name)]
-        if pd.api.types.is_bool_dtype(values):
-            return as_factor(values)
-        if pd.api.types.is_numeric_dtype(values):
-            return self.finite(values.to_numpy(float, na_value=np.nan), ast.Name(name))
-        return as_factor(values)
+    def read(self, name: str) -> Value:
+        return self.evaluator.read(name, self.data)
 
     def number(self, node: ast.expr) -> Any:
         value = self.value(node)
-        if isinstance(value, Factor) and set(value.levels) <= set(_CONSTANTS):
-            truth = np.array([float(_CONSTANTS[level]) for level in value.levels] + [np.nan])
-            return truth[value.codes]
+        if isinstance(value, Factor) and value.logical:
+            return FUNCTIONS["as.numeric"](None, value)
         if isinstance(value, Factor) and isinstance(node, ast.Name):
-            return numbers(self.data, find_column(self.data, self.names[node.id])).to_numpy(float)
+            # Arithmetic declares a column of text to be one of numbers.
+            self.evaluator.types[self.names[node.id]] = ColumnType()
+            return self.value(node)
         if isinstance(value, Factor | str):
             raise InputError(f"'{self.variable}' needs numbers, but was given text.")
         return value
 
     def compare(self, test: Callable[..., Any], left: ast.expr, right: ast.expr) -> Factor:
-        first, second = self.value(left), self.value(right)
-        if isinstance(first, Factor) and isinstance(second, str):
-            choose(second, first.levels, f"level in '{self.variable}':")
-            truth, missing = test(np.array(first.levels), second)[first.codes], first.codes < 0
+        sides = self.value(left), self.value(right)
+        factor = next((s for s in sides if isinstance(s, Factor) and not s.logical), None)
+        if factor and (factor.ordered or test in (operator.eq, operator.ne)):
+            first, second = (self.place(side, factor) for side in sides)
         else:
             first, second = self.number(left), self.number(right)
-            truth, missing = test(first, second), np.isnan(first + second)
-        return Factor(np.where(missing, -1, truth), ("FALSE", "TRUE"))
+        return Factor(np.where(np.isnan(first + second), -1, test(first, second)), LOGICAL)
 
-    def finite(self, values: Any, node: ast.expr) -> Any:
+    def place(self, side: Any, factor: Factor) -> Any:
+        """One side of a comparison, as places among the levels of `factor`."""
+        if isinstance(side, Factor | np.ndarray):
+            codes = as_factor(side).among(factor.levels).codes
+            return np.where(codes < 0, np.nan, codes)
+        if (place := places_of([level_name(side)], factor.levels)[0]) < 0:
+            choose(level_name(side), factor.levels, f"level in '{self.variable}':")
+        return place
+
+    def finite(self, values: Any) -> Any:
         """R would drop these rows as missing, and a negative time should not vanish like that."""
         if not isinstance(values, np.ndarray) or np.isfinite(values).all():
             return values
         sources = [find_column(self.data, name) for name in columns_of(self.variable)]
         bad = ~np.isfinite(values).reshape(len(values), -1).all(axis=1)
-        if (bad := bad & self.data[sources].notna().all(axis=1).to_numpy()).any():
+        for name in columns_of(self.variable):
+            bad &= ~is_missing(self.read(name))
+        if bad.any():
             row = self.data[sources].iloc[[bad.argmax()]]
             held = ", ".join(f"{name} is {row[name].iloc[0]}" for name in row.columns.unique())
             raise InputError(
@@ -206,68 +225,21 @@ class _Walk:
         first, *rest = node.args
         options = [self.value(arg) for arg in rest]
         named = {self.names.get(k.arg or "", ""): self.value(k.value) for k in node.keywords}
+        numeric = name in OF_NUMBERS or name == "as.numeric" and self.spells_numbers(first)
+        argument = self.number(first) if numeric else self.value(first)
+        memory = self.evaluator.memories.setdefault(f"{self.variable} {node.col_offset}", {})
         try:
-            if name in _MATHS:
-                return self.finite(_maths(name, self.number(first), *options, **named), node)
-            if name in ("scale", "poly"):
-                learned = self.learned.setdefault(f"{self.variable} {node.col_offset}", {})
-                transform = _scale if name == "scale" else _poly
-                return transform(self.variable, self.number(first), learned, *options, **named)
-            return _CONVERSIONS[name](self.value(first), *options, **named)
-        except TypeError:
+            result = FUNCTIONS[name](Call(self.variable, memory), argument, *options, **named)
+        except InputError:
+            raise
+        except (TypeError, ValueError, AttributeError):
             raise InputError(f"'{self.variable}' has an argument that is not supported.") from None
+        return self.finite(result)
 
-
-_ALLOWED = f"It may use columns, numbers, arithmetic, comparisons and {', '.join(FUNCTIONS)}."
-
-
-def _maths(name: str, x: Any, base: float | None = None) -> Any:
-    return _MATHS[name](x) / (np.log(base) if base else 1)
-
-
-def _scale(name: str, x: Any, learned: dict, center: Any = True, scale: Any = True) -> Any:
-    if not learned:
-        learned["center"] = np.nanmean(x) if center is True else float(center)
-        spread = np.sqrt(np.nansum((x - learned["center"]) ** 2) / (np.isfinite(x).sum() - 1))
-        learned["scale"] = spread if scale is True else float(scale) or 1.0
-    if not learned["scale"] > 0:
-        raise InputError(f"'{name}' is constant, so its effect cannot be estimated. Remove it.")
-    return (x - learned["center"]) / learned["scale"]
-
-
-def _poly(name: str, x: Any, learned: dict, degree: float = 1, raw: bool = False) -> Any:
-    """Orthogonal polynomials, with R's signs and unit length."""
-    if not learned:
-        known = x[np.isfinite(x)]
-        if not 1 <= degree < min(len(np.unique(known)), 20):
-            raise InputError(f"'{name}' needs a degree below its number of distinct values.")
-        learned["center"] = known.mean()
-        r = np.linalg.qr(np.vander(known - known.mean(), int(degree) + 1, increasing=True), "r")
-        learned["basis"] = np.linalg.inv(r * np.sign(np.diag(r))[:, None])
-    powers = np.vander(x - (0 if raw else learned["center"]), int(degree) + 1, increasing=True)
-    return (powers if raw else powers @ learned["basis"])[:, 1:]
-
-
-def _relevel(values: Value, ref: Any) -> Factor:
-    factor = as_factor(values)
-    if level_name(ref) not in factor.levels and len(factor.levels) == 1:
-        return factor
-    first = factor.levels.index(choose(level_name(ref), factor.levels, "reference level"))
-    order = [first, *(i for i in range(len(factor.levels)) if i != first)]
-    rank = np.append(np.argsort(order), -1)
-    return Factor(rank[factor.codes], tuple(factor.levels[i] for i in order))
-
-
-def _as_numeric(values: Value) -> NDArray[np.float64]:
-    if not isinstance(values, Factor):
-        return values
-    return np.where(values.codes < 0, np.nan, values.codes + (values.levels[0] not in _CONSTANTS))
-
-
-_CONVERSIONS: dict[str, Callable[..., Any]] = {
-    "I": lambda value: value,
-    "factor": as_factor,
-    "as.factor": as_factor,
-    "as.numeric": _as_numeric,
-    "relevel": _relevel,
-}
+    def spells_numbers(self, node: ast.expr) -> bool:
+        """R's `as.numeric` reads the text 05 as 5, and a factor as the places of its levels."""
+        if not isinstance(node, ast.Name) or self.names[node.id] in self.evaluator.types:
+            return False
+        values = self.data[find_column(self.data, self.names[node.id])].dropna()
+        is_text = isinstance(values.dtype, pd.StringDtype)
+        return is_text and pd.to_numeric(values.drop_duplicates(), errors="coerce").notna().all()

@@ -12,7 +12,7 @@ from gardenpath.stats.fitting import fit
 from gardenpath.stats.model import MixedResults
 from gardenpath.stats.power import from_means, from_pilot, power_curve
 from gardenpath.study.dataset import select
-from gardenpath.tables import Source
+from gardenpath.tables import Source, read_table
 
 SPILLOVER = 2
 
@@ -39,24 +39,29 @@ def power(
 
     With stimuli, the effect is that of `conditions` on the mean `predicted_ms` of the critical
     `region`, under noise with the given SDs in ms. `simulations`, `alpha`, `seed`, `jobs` and
-    `scheduler` set the simulation.
+    `scheduler` set the simulation. The columns `effect` and `assumed` say what was taken as true.
     """
     if isinstance(source, MixedResults):
-        scenario = from_pilot(source, term, effect, subject, item)
+        scenario = from_pilot(source.estimates, source.design.data, term, effect, subject, item)
     elif formula:
-        scenario = from_pilot(fit(source, formula, family=family), term, effect, subject, item)
-    elif term or effect is not None:
-        raise InputError("A term or an effect needs a pilot and its formula.")
+        table = read_table(source)
+        pilot = fit(table, formula, family=family)
+        scenario = from_pilot(pilot.estimates, table, term, effect, subject, item)
+    elif term:
+        raise InputError("A term needs a pilot and its formula.")
     else:
-        words = predict(source, predictors="predicted_ms")
-        words = select(words, {"condition": list(conditions)} if conditions else {})
-        critical = critical_words(words, region)
-        if not region and "critical_position" in words:
-            critical = (words["position"] - words["critical_position"]).between(0, SPILLOVER)
-        means = (
-            words[critical]
-            .groupby(["item", "condition"], as_index=False)
-            .agg(mean=("predicted_ms", "mean"))
-        )
-        scenario = from_means(means, subject_sd, slope_sd, residual_sd)
+        means = _predicted_means(source, region, conditions)
+        scenario = from_means(means, subject_sd, slope_sd, residual_sd, effect)
     return power_curve(scenario, subjects, items, **simulation)
+
+
+def _predicted_means(
+    stimuli: Source, region: str | None, conditions: Sequence[str]
+) -> pd.DataFrame:
+    words = predict(stimuli, predictors="predicted_ms")
+    words = select(words, {"condition": list(conditions)} if conditions else {})
+    critical = critical_words(words, region)
+    if not region and "critical_position" in words:
+        critical = (words["position"] - words["critical_position"]).between(0, SPILLOVER)
+    cells = words[critical].groupby(["item", "condition"], as_index=False)
+    return cells.agg(mean=("predicted_ms", "mean"))

@@ -1,0 +1,76 @@
+"""From a design to its estimates, which everything after the fit reads."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from gardenpath.stats.binomial import Binomial
+from gardenpath.stats.design import Design
+from gardenpath.stats.gaussian import Gaussian
+from gardenpath.stats.kernels import Floats
+from gardenpath.stats.solution import Solution
+
+FAMILIES = ("gaussian", "binomial")
+THREADS_PAY_FROM = 1500  # crossed effects; with fewer, BLAS's threads cost more than they save
+Likelihood = Gaussian | Binomial
+_blas = cache(ThreadpoolController)
+
+
+@dataclass(frozen=True)
+class Estimates:
+    design: Design
+    family: str
+    ml: bool
+    solution: Solution
+
+    @property
+    def gaussian(self) -> bool:
+        return self.family == "gaussian"
+
+    @property
+    def nobs(self) -> int:
+        return len(self.design.response)
+
+    @property
+    def scale(self) -> float:
+        return self.solution.scale
+
+    @property
+    def n_parameters(self) -> int:
+        return len(self.solution.beta) + len(self.solution.theta) + self.gaussian
+
+    @property
+    def llf(self) -> float:
+        return -self.solution.deviance / 2
+
+    @property
+    def aic(self) -> float:
+        return self.solution.deviance + 2 * self.n_parameters
+
+    @property
+    def bic(self) -> float:
+        return self.solution.deviance + np.log(self.nobs) * self.n_parameters
+
+    def variances(self, contrasts: Floats) -> Floats:
+        """Of each row's sum of the fixed effects."""
+        return ((contrasts @ self.solution.covariance) * contrasts).sum(axis=1)
+
+
+def likelihood_of(design: Design, family: str, ml: bool) -> Likelihood:
+    return Binomial(design) if family == "binomial" else Gaussian(design, reml=not ml)
+
+
+def solve(
+    design: Design,
+    family: str = "gaussian",
+    ml: bool = False,
+    start: Floats | None = None,
+    inference: bool = True,
+) -> Estimates:
+    """Without `inference` the fit skips the Hessian, and so has no tests."""
+    crossed = sum(group.size * len(group.columns.names) for group in design.groups[1:])
+    with _blas().limit(limits=1 if crossed < THREADS_PAY_FROM else None):
+        solution = likelihood_of(design, family, ml).solve(start, inference)
+    return Estimates(design, family, ml or family != "gaussian", solution)
