@@ -73,7 +73,7 @@ def pairwise(fit: Estimates, factors: Names, by: Names, adjust: str) -> pd.DataF
 
 def _adjusted(t: Floats, df: Floats, means: int, adjust: str) -> Floats:
     p, known = satterthwaite.two_sided(t, df), np.isfinite(t)
-    if adjust == "none" or known.sum() < 2:
+    if adjust == "none" or means == 2 or not known.any():
         return p
     if adjust == "tukey":
         p[known] = stats.studentized_range.sf(np.abs(t[known]) * np.sqrt(2), means, df[known])
