@@ -8,7 +8,7 @@ import pytest
 
 import gardenpath as gp
 
-PLUGINS = Path(__file__).parent / "jspsych"
+EXPORTS = Path(__file__).parent / "exports"
 WORDS = ["Owls", "hoot", "loudly.", "Frogs", "jump", "far."]
 TIMES = {
     "self-paced-reading-1": [311, 306, 309, 308, 310, 313],
@@ -27,7 +27,7 @@ def rows(table, *names):
 @pytest.mark.parametrize("suffix", [".json", ".csv"])
 @pytest.mark.parametrize("plugin", TIMES)
 def test_what_each_jspsych_plugin_wrote_gives_its_words_and_times(plugin, suffix):
-    found = gp.read(PLUGINS / f"{plugin}{suffix}")
+    found = gp.read(EXPORTS / f"{plugin}{suffix}")
     assert found["rt"].tolist() == TIMES[plugin]
     assert rows(found, "subject", "trial", "item", "condition", "position", "correct") == [
         ["p1", trial, str(trial), "ab"[trial - 1], position, 2 - trial]
@@ -37,6 +37,20 @@ def test_what_each_jspsych_plugin_wrote_gives_its_words_and_times(plugin, suffix
     assert found["word"].dropna().tolist() == ([] if plugin == "moving-window" else WORDS)
     if plugin == "maze":
         assert found["maze_correct"].tolist() == [1, 1, 1, 1, 0, 1]
+
+
+@pytest.mark.parametrize("name", ["psychopy-nested-loops.csv", "psychopy-key-presses.csv"])
+def test_what_psychopy_wrote_gives_its_words_and_times(name):
+    assert gp.read(EXPORTS / name).to_dict("list") == {
+        "subject": ["p1"] * 6,
+        "trial": [1, 1, 1, 2, 2, 2],
+        "item": list("111222"),
+        "condition": list("aaabbb"),
+        "position": [1, 2, 3] * 2,
+        "word": WORDS,
+        "rt": [310, 320, 330, 350, 360, 370],
+        "correct": [1, 1, 1, 0, 0, 0],
+    }
 
 
 def test_every_shared_export_gives_its_expected_rows(data):

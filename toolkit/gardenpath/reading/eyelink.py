@@ -11,6 +11,7 @@ from gardenpath.tables.reading import with_types
 
 _NAMES = {
     "subject": ("RECORDING_SESSION_LABEL", "DATA_FILE", "Session_Name_"),
+    "trial": ("TRIAL_INDEX", "TRIAL_LABEL"),
     "position": ("IA_ID",),
     "word": ("IA_LABEL",),
     "first_fixation": ("IA_FIRST_FIXATION_DURATION",),
@@ -24,16 +25,12 @@ _FIRST_PASS = ("first_fixation", "first_pass", "go_past", "regression")
 
 
 def is_eyelink(header: str) -> bool:
-    return any(_NAMES[name][0] in header for name in DURATIONS)
+    return any(_NAMES[name][0] in header.upper() for name in DURATIONS)
 
 
 def words(log: Log) -> pd.DataFrame:
     cells, mapped_from = log.events, {theirs.upper() for theirs in log.columns.values()}
-    names = {
-        ours: [n for n in cells.columns if n.upper() in known] for ours, known in _NAMES.items()
-    }
-    names["subject"] = named(cells.columns, _NAMES["subject"])
-    names["trial"] = [name for name in ("TRIAL_INDEX", "TRIAL_LABEL") if name in cells]
+    names = {ours: named(cells.columns, known) for ours, known in _NAMES.items()}
     if "IA_LABEL" in mapped_from and "word" not in log.columns:
         names["word"] = names["position"] = []  # the areas are regions, known by their names
     timed_by = log.columns.get("rt", "").upper()
@@ -41,10 +38,9 @@ def words(log: Log) -> pd.DataFrame:
     cells = cells.rename(
         columns={found[0]: ours for ours, found in names.items() if found and ours not in cells}
     )
-    if log.delimiter is not None:
-        for name in cells.columns.drop("word", errors="ignore"):
-            if (unset := cells[name].isin((".", "UNDEFINED", "UNDEFINEDnull"))).any():
-                cells[name] = cells[name].mask(unset)
+    for name in cells.columns.drop("word", errors="ignore"):
+        if (unset := cells[name].isin((".", "UNDEFINED", "UNDEFINEDnull"))).any():
+            cells[name] = cells[name].mask(unset)
     table = tidy.with_sessions(with_types(cells, log.delimiter))
     if "word" in table:
         table["word"] = mapped(table["word"].astype("str").fillna(""), phrase).astype("str")

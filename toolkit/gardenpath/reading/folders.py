@@ -12,6 +12,7 @@ from gardenpath.errors import InputError, some
 from gardenpath.tables import SPREADSHEETS, Source
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".json", ".gz", ".parquet", "", *SPREADSHEETS}
+_COMPANIONS = {".itm", ".log", ".psydat", ".edf", ".asc", ".zip", ".pdf", ".r", ".py", ".bak"}
 Raw: TypeAlias = Source | Sequence[str | Path]
 
 
@@ -43,9 +44,6 @@ def _data_files(folder: Path, notes: list[str]) -> list[Path]:
         such_as = f", such as {some(sorted(kinds))}," if kinds else ""
         notes.append(f"{others} files of other kinds{such_as} were not read. Name one to read it.")
     return data
-
-
-_COMPANIONS = {".itm", ".log", ".psydat", ".edf", ".asc", ".zip", ".pdf", ".r", ".py", ".bak"}
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:

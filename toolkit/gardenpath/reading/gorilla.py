@@ -16,6 +16,7 @@ _BUILT_IN = (
     *("zone", "reaction", "response", "attempt", "incorrect", "dishonest", "xcoord", "ycoord"),
     *("timedout", "randomise", "display", "component", "object", "absolute", "onsettime", "clock"),
 )
+_LABELS = ("item", "condition", "sentence", "word", "position", "region")
 
 
 def is_gorilla(header: str) -> bool:
@@ -42,8 +43,9 @@ def words(log: Log) -> pd.DataFrame:
     by_screen = rt[is_word].groupby([trial[is_word], field("Screen Number").fillna("")[is_word]])
     steps = by_screen.diff()
     # Times from the screen's start always rise. Twenty rises in a row are no chance.
-    if steps.count() and (steps.dropna() > 0).all() and steps.count() >= 20:
+    if steps.count() >= 20 and (steps.dropna() > 0).all():
         rt[is_word] = steps.fillna(rt[is_word]).to_numpy()
+        log.notes.append("Gorilla's times rise through each screen, so their steps are taken.")
     scored = field("Attempt").notna() | field("Response Type").eq("response")
     events = log.events.assign(
         word=word if word[is_word].nunique() > 1 else log.text("word"),
@@ -54,9 +56,6 @@ def words(log: Log) -> pd.DataFrame:
     )
     technical = [name for name in events.columns if simplified(name).startswith(_BUILT_IN)]
     return in_trials(log.having(events), is_word, technical)
-
-
-_LABELS = ("item", "condition", "sentence", "word", "position", "region")
 
 
 def _reading_zones(log: Log, zone: pd.Series, trial: np.ndarray) -> list[str]:

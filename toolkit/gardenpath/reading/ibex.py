@@ -22,6 +22,7 @@ _BUILT_IN = (
 )
 # A Key element for each word is named as 3-horse, or as word3 if it does not say the word.
 _KEY = re.compile(r"(?:\D*-)?(\d+)-(.+)|[A-Za-z_-]*(\d+)", re.DOTALL)
+_NO_KEY = (np.nan, None)
 
 
 def words(log: Log) -> pd.DataFrame:
@@ -96,6 +97,3 @@ def _keys(log: Log, timed: pd.Series) -> pd.DataFrame:
         waited = pd.Series(clock[order]).groupby(trial[order]).diff()
         keys["rt"] = waited.to_numpy()[np.argsort(order)]
     return keys
-
-
-_NO_KEY = (np.nan, None)

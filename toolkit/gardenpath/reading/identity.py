@@ -18,12 +18,14 @@ _PERSONAL = "|".join(
     )
 )
 _HASH = r"[0-9A-Fa-f-]{24,}|A[0-9A-Z]{11,20}"
+_ALWAYS_PERSONAL = re.compile(r".*(prolific|workerid|mturk|email|ipaddr|iphash|useragent).*")
+# These are personal if they never change within a reader.
 _ABOUT_THE_PERSON = re.compile(
     "|".join(
         (
             *PLATFORM_IDS,
-            r".*(prolific|workerid|turk|email|ipaddr|useragent|birth|completioncode).*",
-            r"(assignment|hit|study|student|user|visitor)id|pid|ip|md5.*|mail|dob|address|postcode",
+            r"(assignment|hit|study|student|user|visitor)id|pid|ip|md5.*|completioncode",
+            r"mail|address|postcode|dob|dateofbirth|birthda(te|y)",
             r"(first|last|full|sur|given|family|participant|subject|user|session|file)?name",
             r"(tele)?phone(number)?|(data|source|edf)?file|(file)?path|recordingsessionlabel",
             r"participant(public|private|external).*",
@@ -78,7 +80,8 @@ def identifying(
     found = []
     for column in (name for name in table.columns if name not in (*OURS, SESSION)):
         of_reader = column in constant or "subject" not in table
-        if of_reader and _ABOUT_THE_PERSON.fullmatch(simplified(column)):
+        name = simplified(column)
+        if _ALWAYS_PERSONAL.fullmatch(name) or of_reader and _ABOUT_THE_PERSON.fullmatch(name):
             found.append(column)
         elif not is_numeric_dtype(table[column]):
             values = pd.Series(table[column].dropna().unique()).astype("str")

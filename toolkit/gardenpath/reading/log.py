@@ -13,7 +13,7 @@ import pandas as pd
 
 from gardenpath.errors import InputError
 from gardenpath.reading.names import PLATFORM_IDS, SESSION, named
-from gardenpath.tables import numbers, origin
+from gardenpath.tables import numbers, origin, refuse
 from gardenpath.tables.places import file_numbers
 from gardenpath.tables.types import typed
 
@@ -45,7 +45,9 @@ class Log:
         frame = values.to_frame(what)
         frame.attrs = self.events.attrs
         as_times = typed(frame.set_axis(["rt"], axis=1), "rt", self.delimiter or "")
-        return numbers(frame.assign(**{what: as_times.array}), what).astype(float)
+        parsed = numbers(frame.assign(**{what: as_times.array}), what).astype(float)
+        refuse(frame, np.isinf(parsed), what, "which is not a finite number.")
+        return parsed
 
     def error(self, at: int, problem: str) -> InputError:
         return InputError(f"{origin(self.events, self.events.index[at])}: {problem}")
@@ -73,7 +75,7 @@ class Log:
 def set_cells(cells: pd.Series, name: str) -> pd.Series:
     """Without what programs write for a value that was never set. Words are words, though."""
     unset = {"word": ("",), "condition": _UNSET[:-2]}.get(name, _UNSET)
-    cells = cells.astype("str")
+    cells = cells.astype("str").str.strip()
     return cells.mask(blank) if (blank := cells.isin(unset)).any() else cells
 
 

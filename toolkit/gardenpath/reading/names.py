@@ -32,7 +32,7 @@ PLATFORM_IDS = (*PERSON_IDS, "participantprivateid", "runid", "sessionid", "ipha
 
 @cache
 def simplified(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
+    return re.sub(r"[^\w%]|_", "", name.lower())
 
 
 def named(columns: Iterable[str], spellings: Iterable[str]) -> list[str]:

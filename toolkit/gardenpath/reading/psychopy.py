@@ -15,13 +15,18 @@ from gardenpath.reading.scores import SCORES, scores
 from gardenpath.reading.trials import in_trials
 from gardenpath.tables import origin
 
+_BUILT_IN = ("notes", "thisN", "thisTrialN", "thisRepN", "thisIndex")
+
 
 def is_psychopy(header: str) -> bool:
     return bool(re.search(r"\.this(N|TrialN|RepN)\b|psychopyVersion", header))
 
 
 def words(log: Log) -> pd.DataFrame:
-    log = log.with_sessions()
+    # Recent versions write `key.rt` a second time as `LOOP.key.rt`.
+    names = log.events.columns
+    twice = [name for name in names if name.count(".") > 1 and name.partition(".")[2] in names]
+    log = log.having(log.events.drop(columns=twice)).with_sessions()
     word, sentence = log.text("word"), log.text("sentence")
     timer = _timer(log, word if "word" in log.events else sentence)
     time = log.text(timer)
@@ -36,13 +41,14 @@ def words(log: Log) -> pd.DataFrame:
         position = log.numbers(log.text("position"), "position")
     # A word that timed out has its row, and no time.
     is_word |= word.notna() & position.notna()
-    choice = log.text(log.columns.get("rt", timer).removesuffix(".rt") + ".corr").where(is_word)
-    technical = [n for n in log.events.columns if "." in n or n in ("notes", "thisRow")]
+    component = log.columns.get("rt", timer).removesuffix(".rt").rpartition(".")[2]
+    choice = log.text(f"{component}.corr").where(is_word)
+    technical = [n for n in log.events.columns if "." in n or n in _BUILT_IN]
     events = log.events.drop(columns=technical).assign(
         word=word,
         rt=log.numbers(first_press.where(is_word), timer),
         position=position.where(is_word),
-        correct=log.text("correct") if "correct" in log.events else _answers(log, timer),
+        correct=log.text("correct") if "correct" in log.events else _answers(log, component),
         **{TRIAL_KEY: key},
     )
     if "maze_correct" not in events and choice.nunique() > 1:
@@ -101,9 +107,9 @@ def _loops(log: Log, is_word: pd.Series) -> tuple[pd.Series, pd.Series]:
     return position, key
 
 
-def _answers(log: Log, timer: str) -> pd.Series:
+def _answers(log: Log, timing: str) -> pd.Series:
     """The least of the scores of the components that do not time the words."""
-    own = log.columns.get("rt", timer).lower().removesuffix(".rt") + ".corr"
+    own = f"{timing.lower()}.corr"
     names = [n for n in log.events.columns if n.endswith(".corr") and n.lower() != own]
     if not names:
         return log.text("correct")

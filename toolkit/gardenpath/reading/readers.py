@@ -13,6 +13,9 @@ from gardenpath.reading.names import DURATIONS, PERSON_IDS, SESSION, named
 from gardenpath.tables import kept_names, label_key, plain
 from gardenpath.tables.places import file_numbers
 
+# How many different times two sessions have to share, for one to be a copy.
+_LIKELY, _SURE = 4, 10
+
 
 def sessions_of(table: pd.DataFrame, logged: Collection[int], files: Sequence[str]) -> pd.DataFrame:
     """One row a session: its file, its reader's code, and whether a program's own log has it."""
@@ -61,13 +64,9 @@ def without_copies(table: pd.DataFrame, sessions: pd.DataFrame, notes: list[str]
     word = [n for n in (SESSION, "trial", "item", "condition", "position", "region") if n in table]
     if not sessions["logged"].all() and table.columns.isin(("position", "region")).any():
         twice = (table.duplicated([*word, timer]) & (times > 0)).sum()
-        if twice > len(table) / 20 / max(len(sessions) / 10, 1) and twice >= _LIKELY:
+        if twice >= _LIKELY and "subject" in table:
             notes.append(f"{twice} rows repeat another row's reader, word and time. All are kept.")
     return table
-
-
-# How many different times two sessions have to share, for one to be a copy.
-_LIKELY, _SURE = 4, 10
 
 
 def with_readers(

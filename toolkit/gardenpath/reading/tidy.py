@@ -22,6 +22,10 @@ WIDE = r"(?i)rt[._ ]?(\d+)"
 
 def words(log: Log) -> pd.DataFrame:
     table = with_types(log.events, log.delimiter)
+    if "subject" in table:
+        last = table[-1:]
+        is_summary = last["subject"].astype("str").str.fullmatch("(?i)total|sum|mean|average")
+        refuse(last, is_summary, "subject", "so the row is no reader's. Remove it.")
     if log.wide or "rt" not in table and any(re.fullmatch(WIDE, name) for name in table.columns):
         table = _lengthened(table, log.wide or WIDE)
     return finished(with_sessions(table), log.columns)

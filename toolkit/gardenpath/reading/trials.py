@@ -66,7 +66,8 @@ def _starts(words: Log, questions_before: np.ndarray) -> np.ndarray:
 
 
 def _unknown_bounds(events: pd.DataFrame) -> str:
-    changing = (n for n in events.columns if n not in (*OURS, SESSION) and events[n].nunique() > 1)
+    others = events.columns.difference(list({*OURS, SESSION} - {"trial"}), sort=False)
+    changing = (name for name in others if events[name].nunique() > 1)
     runs = [name for name in changing if changes(events[name]).mean() <= 0.5]
     hint = f" It may be {some(runs)}." if runs else ""
     return (
@@ -92,6 +93,8 @@ def _logged(words: Log, trial: np.ndarray, position: np.ndarray) -> pd.DataFrame
         table[name] = set_cells(table[name], name)
         if name in ("item", "condition") and table[name].hasnans:
             table[name] = table[name].groupby(trial).transform("first")
+        if name == "item":
+            table[name] = table[name].str.removesuffix(".0")
         if name not in ("word", "item", "subject"):
             table[name] = typed(table, name, words.delimiter or "")
         if name not in OURS and _counts_words(table[name], position):

@@ -5,7 +5,7 @@ Unlike R, it keeps words as words, and keeps as text the labels that numbers wou
 """
 
 import pandas as pd
-from pandas.api.types import infer_dtype, is_numeric_dtype
+from pandas.api.types import infer_dtype, is_numeric_dtype, is_string_dtype
 
 from gardenpath.tables.places import refuse
 
@@ -44,7 +44,7 @@ def as_declared(values: pd.Series, name: str) -> pd.Series:
         if kind in ("integer", "floating", "mixed-integer-float", "decimal", "boolean"):
             return values.mask(values.isin(EMPTY)).astype("boolean" if kind == "boolean" else float)
         values = values.astype("str")
-    if not isinstance(values.dtype, pd.StringDtype):
+    if isinstance(values.dtype, pd.CategoricalDtype) or not is_string_dtype(values.dtype):
         return values
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     text = pd.Series(distinct, dtype="str").str.strip()
