@@ -125,6 +125,21 @@ def test_psychopy_loops_bound_the_sentences_and_place_a_word_that_timed_out(writ
     ]
 
 
+def test_a_psychopy_loop_round_blocks_is_not_taken_for_one_round_sentences(write):
+    text = "word,stim,blocks.thisN,trials.thisN,key.rt\n"
+    text += "".join(f"{word},{at // 3},0,{at},0.3\n" for at, word in enumerate(WORDS))
+    with pytest.raises(gp.InputError, match="--columns item=NAME"):
+        gp.read(path := write("p.csv", text))
+    assert gp.read(path, columns={"item": "stim"})["position"].tolist() == [1, 2, 3] * 2
+
+
+def test_a_code_that_is_set_late_names_the_whole_session(write):
+    trials = [
+        {"word": "Go.", "rt": 300 + n, "item": n, "subject": s} for n, s in enumerate([None, 4])
+    ]
+    assert gp.read(write("r.json", jspsych(*trials)))["subject"].tolist() == ["4", "4"]
+
+
 def test_every_line_that_linger_writes_is_read(write):
     lines = [
         "# age: 31",

@@ -63,6 +63,11 @@ def test_a_labs_own_numbering_stays(codes):
     assert gp.read(table)["subject"].unique().tolist() == codes
 
 
+def test_ids_under_any_name_tell_readers_apart_if_nothing_else_does():
+    table = pd.concat(session(seed, who=who) for seed, who in enumerate(PERSONAL[0]))
+    assert gp.read(table)["subject"].tolist() == ["s001"] * 12 + ["s002"] * 12
+
+
 def test_a_new_name_is_never_another_readers_code():
     table = pd.concat([session(0, subject="jane"), session(1, subject="s001")])
     assert gp.read(table)["subject"].unique().tolist() == ["s002", "s001"]

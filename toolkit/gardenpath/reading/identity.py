@@ -61,6 +61,12 @@ def personal_codes(codes: Iterable[str]) -> set[str]:
     return {code for code, found in parts.items() if not is_numbering(code, found)}
 
 
+def holds_ids(column: pd.Series) -> bool:
+    """Whether it is all platform ids or e-mail addresses."""
+    values = pd.Series([] if is_numeric_dtype(column) else column.dropna().unique(), dtype="str")
+    return not values.empty and bool(values.str.contains(_PERSONAL).all())
+
+
 def reader_columns(table: pd.DataFrame) -> list[str]:
     """The researcher's columns that never change within a session."""
     others = [name for name in table.columns if name not in (*OURS, SESSION)]

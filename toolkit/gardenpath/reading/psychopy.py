@@ -83,27 +83,30 @@ def _timer(log: Log, text: pd.Series) -> str:
 def _loops(log: Log, is_word: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Each word's position and trial, as far as the loops' counters tell.
 
-    The words' own loop counts on with every word, and any other goes round sentences.
+    The words' own loop counts on with every word, and any other goes round sentences or blocks.
     """
     chosen = is_word.to_numpy()
     position, key = (pd.Series(np.nan, log.events.index) for _ in range(2))
-    follows = ~changes(log.events[SESSION][chosen])
-    counters = {
-        name: log.numbers(log.text(name), name)
-        for name in log.events.columns
-        if name.endswith(".thisN") and log.text(name)[chosen].notna().any()
-    }
-    outer = []
-    for count in counters.values():
-        step = np.diff(count[chosen], prepend=np.nan)[follows]
-        step = step[~np.isnan(step)]
-        if (step == 0).mean() > 0.1 if len(step) else False:
-            outer.append(count)
-        elif len(counters) > 1:
+    starts = changes(log.events[SESSION][chosen])
+    label = log.text("item", "sentence")[chosen]
+    counters = [log.numbers(log.text(n), n) for n in log.events.columns if n.endswith(".thisN")]
+    counters = [count for count in counters if count[chosen].notna().any()]
+    bounds = []
+    for count in counters:
+        step = np.diff(count[chosen], prepend=np.nan)
+        if (step[~starts] == 0).sum() > 0.1 * np.isfinite(step[~starts]).sum():
+            bounds.append(changes(count[chosen]))
+        elif not (step[changes(label) & ~starts] > 0).any() and len(counters) > 1:
             position = position.fillna(count)
-    if outer:
-        starts = np.any([changes(count[chosen]) for count in outer], axis=0)
-        key[chosen] = np.cumsum(starts)
+            bounds.append(step <= 0)
+    if not bounds:
+        return position, key
+    starts |= np.any(bounds, axis=0)
+    # With no label to go by, a turn of the loop that holds several sentences may be a block.
+    ends = log.text("word")[chosen].str.contains(r"[.?!]$").to_numpy()
+    if label.isna().all() and ends.sum() >= 2 * starts.sum():
+        return key, key
+    key[chosen] = np.cumsum(starts)
     return position, key
 
 

@@ -103,7 +103,7 @@ def with_readers(
             f"{again} readers have the platform id of an earlier one, so someone may have taken "
             "part twice. The key says who."
         )
-    if not names.equals(sessions["code"]):
+    if sessions["logged"].any() or not names.equals(sessions["code"]):
         table["subject"] = names.reindex(table[SESSION]).array
     return table.drop(columns=[SESSION, *(name for name in private if name not in keep)]), key
 

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Mapping
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from gardenpath.errors import InputError, some
+from gardenpath.reading.identity import holds_ids
 from gardenpath.reading.labels import compiled
 from gardenpath.reading.log import Log
 from gardenpath.reading.measures import with_measures
-from gardenpath.reading.names import DURATIONS, PLATFORM_IDS, SESSION, named
+from gardenpath.reading.names import DURATIONS, OURS, PLATFORM_IDS, SESSION, named
 from gardenpath.reading.scores import with_scores
 from gardenpath.stimuli import regions_of
 from gardenpath.tables import numbers, origin, refuse
@@ -33,8 +35,10 @@ def words(log: Log) -> pd.DataFrame:
 
 def with_sessions(table: pd.DataFrame) -> pd.DataFrame:
     """Each reader of each file is a session. Without a code, a platform's id tells them apart."""
-    if "subject" not in table and (ids := named(table.columns, PLATFORM_IDS)):
-        table = table.assign(subject=table[ids[0]])
+    if "subject" not in table:
+        others = (name for name in table.columns if name not in OURS and holds_ids(table[name]))
+        if found := next(chain(named(table.columns, PLATFORM_IDS), others), None):
+            table = table.assign(subject=table[found])
     code = pd.factorize(table["subject"])[0] + 1 if "subject" in table else 0
     return table.assign(**{SESSION: pd.factorize(file_numbers(table) * (len(table) + 1) + code)[0]})
 
