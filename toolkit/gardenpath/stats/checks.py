@@ -22,7 +22,7 @@ def check_predictor(variable: str, value: Value, data: pd.DataFrame) -> None:
         )
     if isinstance(value, Factor) and (name := bare_column(variable)):
         column = find_column(data, name)
-        if isinstance(data[column].dtype, pd.StringDtype) and column not in TEXT:
+        if column not in TEXT and isinstance(data[column].dtype, pd.StringDtype):
             _refuse_stray_words(column, value, data)
             _refuse_stray_spellings(column, value, data)
 

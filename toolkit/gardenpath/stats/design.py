@@ -18,7 +18,7 @@ from gardenpath.stats.factors import Codes, Factor, Value, combined
 from gardenpath.stats.formula import Formula, Term
 from gardenpath.stats.variables import Evaluator, columns_of, find_column, is_missing
 from gardenpath.tables import numbers, origin
-from gardenpath.tables.reading import with_types
+from gardenpath.tables.types import EMPTY, as_declared
 
 MOST_NAMED_CELLS = 1000
 
@@ -128,13 +128,26 @@ def columns_in(variables: Iterable[str], data: pd.DataFrame) -> list[str]:
 
 
 def typed_columns(variables: Iterable[str], data: pd.DataFrame) -> pd.DataFrame:
-    """A caller's columns typed as `read_table` types them, under the caller's own index."""
+    """A caller's table under its own index, with these columns typed as by `read_table`."""
     if not data.columns.is_unique:
         raise InputError(
             f"{origin(data)}: two columns are named "
             f"'{data.columns[data.columns.duplicated()][0]}'. Rename one."
         )
-    return with_types(data[columns_in(variables, data)], None)
+    untyped = [name for name in columns_in(variables, data) if _may_change(data[name])]
+    if untyped:
+        data = data.copy(deep=False)
+    for name in untyped:
+        data[name] = as_declared(data[name], name).array
+    return data
+
+
+def _may_change(values: pd.Series) -> bool:
+    """Typing takes longer than a small fit, and leaves plain labels as they are."""
+    if not isinstance(values.dtype, pd.StringDtype):
+        return values.dtype == object
+    cells = (cell for cell in values.unique().tolist() if isinstance(cell, str))
+    return any(not cell.isascii() or cell != cell.strip() or cell in EMPTY for cell in cells)
 
 
 def build_design(

@@ -1,5 +1,6 @@
 """A factor: the names of its levels, in order, and each row's place among them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -77,10 +78,16 @@ def as_factor(values: Any) -> Factor:
 def _rank(level: Any) -> tuple:
     if not isinstance(level, str):
         return (0, level)
-    return (1, [(c.isalnum(), c != "_", c) for c in level.lower()], level.swapcase())
+    # Punctuation sorts before letters and digits, and _ first of all.
+    text = level.lower()
+    if not text.isalnum():
+        text = re.sub(r"\W", lambda mark: f"\1{mark[0]}", text).replace("_", "\0")
+    return (1, text, level.swapcase())
 
 
 def level_name(level: Any) -> str:
+    if isinstance(level, str):
+        return level
     if isinstance(level, bool | np.bool_):
         return LOGICAL[bool(level)]
     if isinstance(level, float):
@@ -107,7 +114,10 @@ def combined(codes: Sequence[Codes]) -> tuple[Codes, Codes]:
     joint = np.zeros(len(codes[0]), np.intp)
     for part in codes:
         pairs = joint * (part.max(initial=0) + 1) + part
-        joint = pd.factorize(pairs, sort=True)[0]
+        if pairs.max(initial=0) < 4 * len(pairs):  # counting is quicker than hashing
+            joint = (np.cumsum(np.bincount(pairs) > 0) - 1)[pairs]
+        else:
+            joint = pd.factorize(pairs, sort=True)[0]
     first = np.empty(joint.max(initial=-1) + 1, np.intp)
     first[joint[::-1]] = np.arange(len(joint))[::-1]
     return joint, first

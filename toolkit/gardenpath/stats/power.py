@@ -61,7 +61,8 @@ def from_pilot(
             )
         beta[own] += effect - hypothesis @ beta
     effects = hypothesis @ beta
-    scale = design.formula.response if fit.gaussian else f"the log-odds of {design.success}"
+    response = design.formula.response
+    scale = response if fit.gaussian else f"the log-odds that {response} is {design.success}"
     assumed = (
         f"Assumed effect of {name}, {meaning}, on {scale}: {some(f'{e:.4g}' for e in effects)} "
         f"({'as the pilot estimates it' if effect is None else 'as given'})."

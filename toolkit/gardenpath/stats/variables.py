@@ -132,7 +132,8 @@ class Evaluator:
             return factor
         known = self.types.setdefault(name, ColumnType())
         if known.levels is None:
-            return numbers(data, column).to_numpy(float, na_value=np.nan)
+            values = values if is_numeric_dtype(values) else numbers(data, column)
+            return values.to_numpy(float, na_value=np.nan)
         return as_factor(values).among(known.levels, known.ordered)
 
     def labels(self, variable: str, data: pd.DataFrame) -> Factor:
