@@ -47,7 +47,6 @@ class Drawn:
     by: str | None
     ml: bool
     in_r: list[str]
-    covariate: str
     unit: float
 
 
@@ -117,9 +116,8 @@ def draw(seed, plain=False):
         f"y ~ {terms} + {RANDOM[rng.integers(len(RANDOM))]}",
         {n: c for n, c in contrasts.items() if c is not None and (n == a or "{b}" in fixed)},
         a,
-        b if "{b}" in fixed and rng.random() < 0.5 else None,
+        b if rng.random() < 0.5 and "{b}" in fixed.replace("/ {b}", "") else None,
         bool(rng.random() < 0.25),
         in_r,
-        x,
         unit,
     )
