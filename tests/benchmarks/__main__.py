@@ -4,7 +4,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-GROUPS = ("parsing", "mixed_models", "commands", "reading")
+GROUPS = ("parsing", "mixed_models", "commands", "reading", "false_positives")
 
 parser = argparse.ArgumentParser(description="Time gardenpath beside its peers, one thread each.")
 parser.add_argument("--data", type=Path, required=True)

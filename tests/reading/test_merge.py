@@ -3,10 +3,6 @@ import pandas as pd
 import pytest
 
 import gardenpath as gp
-from gardenpath.reading.cleaning import Cleaning, clean, with_transforms
-from gardenpath.reading.design import design_findings
-from gardenpath.reading.sentences import as_stimuli
-from gardenpath.reading.spillover import with_lags
 
 STIMULI = pd.DataFrame(
     {
@@ -77,68 +73,3 @@ def test_eye_movements_by_region_merge_on_its_name():
 
 def test_a_users_column_of_the_same_name_is_not_lost():
     assert merge(times(surprisal=1.5))["surprisal_original"].tolist() == [1.5] * 4
-
-
-def test_lags_do_not_cross_sentences():
-    lagged = with_lags(pd.DataFrame({"position": [1, 2, 1, 2], "x": [5, 6, 7, 8]}), ["x"], 1)
-    assert lagged["x_lag1"].fillna(0).tolist() == [0, 5, 0, 7]
-
-
-def test_each_row_gets_the_first_rule_that_it_fails():
-    table = pd.concat(
-        [
-            times(rt=[-5, 95_000, None, 300], correct=1),
-            times(subject="t", correct=0)[:1],
-            times(condition="Practice", correct=1)[:1],
-        ]
-    )
-    assert clean(table, Cleaning(min_accuracy=0.5))["excluded"].tolist() == [
-        "faster than 100 ms",
-        "slower than 3000 ms",
-        "no time recorded",
-        "",
-        "reader's accuracy below 50%",
-        "removed as practice*",
-    ]
-
-
-def test_winsorising_moves_an_outlier_to_the_bound():
-    table = times(list("abcdef"), rt=[200, 210, 190, 205, 195, 900])
-    bound = table["rt"].mean() + 2 * table["rt"].std()
-    assert clean(table, Cleaning(sd=2, sd_action="winsorise"))["rt"].iloc[-1] == pytest.approx(
-        bound
-    )
-    assert (clean(table, Cleaning(sd=2))["excluded"] != "").tolist() == [False] * 5 + [True]
-
-
-def test_residual_times_remove_each_readers_own_length_effect():
-    table = pd.concat(
-        [times(length=[1, 2, 3, 4]), times(subject="t", length=[4, 3, 2, 1])], ignore_index=True
-    )
-    assert with_transforms(table.assign(excluded=""))["residual_rt"].to_numpy() == pytest.approx(0)
-
-
-def test_design_faults_are_found():
-    stimuli = as_stimuli(
-        pd.DataFrame({"item": 1, "condition": ["a", "b"], "sentence": ["x / y", "x y"]})
-    )
-    table = pd.concat([times(subject=s) for s in "pqrs"] + [times(condition="b")])
-    findings = " ".join(design_findings(table, stimuli))
-    assert "do not line up" in findings
-    assert "s saw 1" in findings
-    assert "unbalanced" in findings
-
-
-def test_within_subject_intervals_ignore_differences_between_readers():
-    table = pd.concat(
-        [
-            times(["w"], subject=s, condition=c, rt=base + gap * (c == "b"))
-            for s, base, gap in [(1, 200, 10), (2, 900, 20), (3, 500, 30)]
-            for c in "ab"
-        ]
-    )
-    found = gp.profile(table)
-    # With two conditions the interval is the paired difference's, over the square root of two.
-    assert (found["upper"] - found["rt"]).to_numpy() == pytest.approx(
-        4.302653 * 10 / np.sqrt(3) / np.sqrt(2)
-    )

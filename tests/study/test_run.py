@@ -1,10 +1,12 @@
 import re
 import shutil
+import tomllib
 
 import pandas as pd
 import pytest
 
 import gardenpath as gp
+from gardenpath.study.spec import read_study
 
 MARKUP = "<script>document.title='ran'</script>"
 
@@ -15,9 +17,8 @@ def study(tmp_path_factory):
     stimuli = pd.read_csv(path.parent / "stimuli.csv")
     stimuli.loc[:1, "sentence"] += f" {MARKUP}"
     stimuli.to_csv(path.parent / "stimuli.csv", index=False)
-    path.write_text(
-        path.read_text().replace("My study", MARKUP).replace("simulate = 40", "simulate = 12")
-    )
+    text = path.read_text().replace("My study", MARKUP).replace("simulate = 40", "simulate = 12")
+    path.write_text(re.sub(r"(?m)^predictors = .*", "predictors = ['delta']\nfolds = 2", text))
     return path
 
 
@@ -162,3 +163,40 @@ def test_the_sap_effects_are_predicted_on_held_out_items(data, root, write, tmp_
     assert effects.loc["gardenpath", "r"] >= 0.67
     assert effects.loc["gardenpath", "mean r within"] >= 0.5
     assert ours.to_numpy() == pytest.approx(readers.to_numpy(), rel=0.25)
+
+
+def test_a_study_file_of_format_1_opens_whole(root):
+    path = root / "tests/study/stored/format-1.toml"
+    stored = read_study(path).model_dump(exclude_unset=True)
+    stored["data"]["stimuli"] = stored["data"]["stimuli"][0]
+    stored["models"][0]["where"]["region"] = stored["models"][0]["where"]["region"][0]
+    assert stored == tomllib.loads(path.read_text())
+
+
+def test_the_templates_eye_tracking_example_gives_lme4s_answers(tmp_path, r):
+    path = gp.init(tmp_path / "eyes")
+    text = path.read_text().replace("simulate = 40", "simulate = 16")
+    example = re.search(r"# \[measures\]\n(# .*\n)+", text)[0]
+    text = text.replace(example, example.replace("# ", ""))
+    path.write_text(re.sub(r"(?m)^predictors = .*", "predictors = []", text))
+    results = gp.run(path, output=tmp_path / "out")
+    code = """library(lme4); d <- read.csv("merged.csv"); d$c <- (d$condition != "ambiguous") - 0.5
+        within <- function(x, high) ifelse(x >= 80 & x <= high, x, NA)
+        total <- within(d$total, 4000)
+        z <- ave(total, d$subject, FUN = function(x) c(scale(x)))
+        y <- list(log(within(d$first_fixation, 1000)), log(within(d$first_pass, 2000)),
+            log(within(d$go_past, 4000)), log(ifelse(abs(z) > 3, NA, total)),
+            d$skipped, d$regression)
+        random <- c(RANDOM); exact <- glmerControl("bobyqa", tolPwrss = 1e-12)
+        for (i in 1:6) {
+            d$y <- y[[i]]; rows <- d[d$region == "critical", ]; f <- paste("y ~ c +", random[i])
+            m <- if (i < 5) lmer(f, rows) else glmer(f, rows, binomial, control = exact)
+            cat(nobs(m), coef(summary(m))[2, 1:2], "")
+        }"""
+    fits = list(results.fits.values())
+    random = [f'"{f.formula.partition("+")[2].replace("condition", "c")}"' for f in fits]
+    done = r(code.replace("RANDOM", ", ".join(random)), tmp_path / "out")
+    ours = [value for f in fits for value in (f.nobs, f.params.iloc[1], f.bse.iloc[1])]
+    assert [float(x) for x in done.stdout.split()] == pytest.approx(ours, abs=2e-3), done.stderr
+    assert 0.1 < results.data["skipped"].mean() < 0.5
+    assert (tmp_path / "out/figures/reading-times.svg").read_text().count('id="axes_') == 6

@@ -10,6 +10,7 @@ _HOMES = {
     "InputError": "errors",
     "by_hand": "predictors.by_hand",
     "check": "pipeline",
+    "clean": "study.notebook",
     "compare": "stats.likelihood_ratio",
     "explain": "predictors.explain",
     "fit": "stats.fitting",
@@ -24,6 +25,7 @@ _HOMES = {
     "profile": "reading.profile",
     "read": "reading.raw",
     "run": "study.run",
+    "spillover": "reading.spillover",
 }
 __all__ = sorted(_HOMES)
 

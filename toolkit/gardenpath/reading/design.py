@@ -1,51 +1,59 @@
-"""Checks of an experiment's design. Each finding is a sentence."""
+"""Checks of an experiment's design."""
+
+from dataclasses import dataclass
 
 import pandas as pd
 
-from gardenpath.errors import some
-from gardenpath.predictors.stimuli import word_table
+from gardenpath.stimuli import word_table
 
 
-def design_findings(times: pd.DataFrame, stimuli: pd.DataFrame) -> list[str]:
-    findings = _regions(stimuli)
+@dataclass(frozen=True)
+class Flaw:
+    """`text` can be shared: the readers and items are only in `cases`."""
+
+    name: str
+    text: str
+    cases: pd.DataFrame
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def design_flaws(times: pd.DataFrame, stimuli: pd.DataFrame) -> list[Flaw]:
+    flaws = _regions(stimuli)
     if "subject" not in times:
-        return findings
+        return flaws
     place = "position" if "position" in times else "region"
-    shown = times.assign(condition=times.get("condition", "")).fillna({"condition": ""})
-    trials = shown.groupby(["subject", "item", "condition", place]).size()
+    shown = times.assign(condition=times["condition"].astype("str") if "condition" in times else "")
+    trials = shown.fillna({"condition": ""}).groupby(["subject", "item", "condition", place]).size()
     trials = trials.groupby(["subject", "item", "condition"]).max().rename("n").reset_index()
     seen = trials.groupby(["subject", "item"])["n"].sum()
     if len(twice := seen[seen > 1]):
-        pairs = (f"{subject} saw {item}" for subject, item in twice.index)
-        findings.append(
-            f"A reader saw an item more than once in {len(twice)} cases: {some(pairs, 3)}."
-        )
-    return findings + _balance(trials[trials.groupby("item")["condition"].transform("nunique") > 1])
+        text = f"A reader saw an item more than once in {counted(len(twice), 'case')}."
+        flaws.append(Flaw("repeats", text, twice.reset_index()))
+    return flaws + _balance(trials[trials.groupby("item")["condition"].transform("nunique") > 1])
 
 
-def _balance(trials: pd.DataFrame) -> list[str]:
-    findings = []
+def _balance(trials: pd.DataFrame) -> list[Flaw]:
+    flaws = []
     readers = trials.groupby(["item", "condition"])["n"].sum().groupby("item").agg(["min", "max"])
-    if len(
-        uneven := readers[readers["max"] - readers["min"] > (0.1 * readers["max"]).clip(lower=1)]
-    ):
+    uneven = readers[readers["max"] - readers["min"] > (0.1 * readers["max"]).clip(lower=1)]
+    if len(uneven):
         low, high = uneven.iloc[0]
-        findings.append(
-            f"The lists are unbalanced for {len(uneven)} items: one condition of {uneven.index[0]} "
-            f"has {high} readers and another {low}."
+        text = (
+            f"The lists are unbalanced for {counted(len(uneven), 'item')}: in the first, one "
+            f"condition has {counted(high, 'reader')} and another {low}."
         )
-    cells = pd.crosstab(trials["subject"], trials["condition"], trials["n"], aggfunc="sum").fillna(
-        0
-    )
-    gaps = (cells - cells.median()).abs().max(axis=1)
-    if len(odd := gaps[gaps > 1]):
-        findings.append(
-            f"{len(odd)} readers saw the conditions in unusual numbers: {some(odd.index)}."
-        )
-    return findings
+        flaws.append(Flaw("lists", text, uneven.reset_index()))
+    cells = trials.groupby(["subject", "condition"])["n"].sum().unstack(fill_value=0)
+    if len(odd := cells[(cells - cells.median()).abs().max(axis=1) > 1]):
+        text = f"{counted(len(odd), 'reader')} saw the conditions in unusual numbers."
+        flaws.append(Flaw("readers", text, trials[trials["subject"].isin(odd.index)]))
+    return flaws
 
 
-def _regions(stimuli: pd.DataFrame) -> list[str]:
+def _regions(stimuli: pd.DataFrame) -> list[Flaw]:
     """Named regions may be missing from a condition, but those that are there keep one order."""
     names = (
         word_table(stimuli, named=False)
@@ -62,6 +70,5 @@ def _regions(stimuli: pd.DataFrame) -> list[str]:
             for v in versions
         ):
             askew.append(item)
-    return [
-        f"The regions do not line up across the conditions of {len(askew)} items: {some(askew)}."
-    ] * bool(askew)
+    text = f"The regions do not line up across the conditions of {counted(len(askew), 'item')}."
+    return [Flaw("regions", text, pd.DataFrame({"item": askew}))] if askew else []

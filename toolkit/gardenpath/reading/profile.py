@@ -4,15 +4,29 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from gardenpath.tables import read_table
+from gardenpath.reading.cleaning import Cleaning, Limits, clean, measures_in
+from gardenpath.tables import Source, read_table
 
 
-def profile(merged: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
+def profile(merged: Source, level: float = 0.95, measure: str = "rt") -> pd.DataFrame:
     """Cousineau's intervals with Morey's correction, over the conditions of each region.
 
+    Excluded rows are left out, and a table that has not been cleaned gets a study's default rules.
     Sentences without regions line up by `critical_position`, or else by position.
     """
-    rows = read_table(merged, ["rt", "condition", "position"]).dropna(subset=["rt", "condition"])
+    rows = read_table(merged, [measure, "condition", "position"])
+    cleaned = measures_in(rows, Cleaning(), {measure: Limits()})[measure]
+    if cleaned.excluded not in rows:
+        rows = clean(rows, Cleaning(), {measure: cleaned})
+    rows = rows[rows[cleaned.excluded].fillna("") == ""].dropna(subset=[measure, "condition"])
+    if "length" in rows:
+        rows = rows[rows["length"].notna()]  # the others are not among the stimuli
+    return _means(rows.assign(rt=rows[measure].astype(float)), level).rename(
+        columns={"rt": measure}
+    )
+
+
+def _means(rows: pd.DataFrame, level: float) -> pd.DataFrame:
     unit, region = "word", rows["position"]
     if "region" in rows and rows["region"].nunique() > 1:
         unit, region = "region", rows["region"]

@@ -28,3 +28,33 @@ def simulate_times(words: pd.DataFrame, subjects: int, seed: int) -> pd.DataFram
         )
         readers.append(times.sort_values("trial", kind="stable"))
     return pd.concat(readers, ignore_index=True)
+
+
+def simulate_fixations(words: pd.DataFrame, subjects: int, seed: int) -> pd.DataFrame:
+    """The measures of eye-tracking, in the same design. Short words are often skipped, and hard
+    ones are read for longer and more often left by a regression."""
+    times = simulate_times(words, subjects, seed)
+    rng, count = np.random.default_rng([seed, 1]), len(times)
+    pace = times.pop("rt").to_numpy() / words["predicted_ms"].median()
+    reader = pd.factorize(times["subject"])[0]
+    skips, returns = rng.normal(0, 0.4, (2, subjects))[:, reader]
+
+    def happens(log_odds: np.ndarray) -> np.ndarray:
+        return rng.logistic(size=count) < log_odds
+
+    def duration(ms: float) -> np.ndarray:
+        return (ms * np.sqrt(pace) * rng.lognormal(0, WORD_SD, count)).round()
+
+    skipped = happens(0.8 - 0.45 * times["word"].str.len().to_numpy() + skips)
+    regression = happens(np.log(pace) - 1.8 + returns)
+    first = np.where(skipped, np.nan, duration(215))
+    first_pass = first + np.where(happens(np.log(pace) - 1.5), duration(170), 0)
+    total = np.nan_to_num(first_pass) + np.where(happens(np.log(pace) - 1.2), duration(230), 0)
+    return times.assign(
+        first_fixation=first,
+        first_pass=first_pass,
+        go_past=first_pass + np.where(regression, duration(400), 0),
+        total=np.where(total > 0, total, np.nan),
+        skipped=skipped.astype(int),
+        regression=np.where(skipped, np.nan, regression),
+    )

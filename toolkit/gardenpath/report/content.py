@@ -1,7 +1,9 @@
 """What a report holds."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 import pandas as pd
@@ -45,6 +47,7 @@ class Report:
     restricted: bool = False  # the sentences and trials may not be passed on
     data: pd.DataFrame | None = None
     explained: pd.DataFrame | None = None
+    private: dict[str, pd.DataFrame] = field(default_factory=dict)  # tables that name readers
 
     @property
     def findings(self) -> list[str]:
@@ -57,4 +60,25 @@ class Report:
         }
 
     def caption(self, part: Table | Plot) -> str:
-        return "Simulated data. " * self.simulated + part.caption
+        return f"Simulated data. {part.caption}" if self.simulated else part.caption
+
+
+def file_name(text: object) -> str:
+    return re.sub(r"[^\w]+", "-", str(text).lower()).strip("-")[:60]
+
+
+def name_apart(sections: list[Section]) -> None:
+    """Number the files of a section that would share a name with earlier ones, all alike."""
+    taken: set[tuple[type, str]] = set()
+
+    def ending(parts: list[Table | Plot]) -> str:
+        endings = (f"-{number}" if number > 1 else "" for number in count(1))
+        return next(e for e in endings if all((type(p), p.name + e) not in taken for p in parts))
+
+    for section in sections:
+        files = {at: p for at, p in enumerate(section.parts) if isinstance(p, Table | Plot)}
+        shared = ending(list(files.values()))
+        for at, part in files.items():
+            part = replace(part, name=part.name + shared)
+            section.parts[at] = part = replace(part, name=part.name + ending([part]))
+            taken.add((type(part), part.name))

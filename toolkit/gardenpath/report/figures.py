@@ -1,6 +1,7 @@
 """Each figure draws a finished table on the axes given, or on new ones, and returns the axes."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -34,12 +35,35 @@ def _styles(names: Sequence[Any]) -> list[tuple[Any, dict[str, Any]]]:
     ]
 
 
-def _label_x(ax: Axes, labels: Sequence[Any]) -> None:
-    crowded = max(len(str(label)) for label in labels) * len(labels) > 90
+def _label_x(ax: Axes, labels: Sequence[Any], room: int = 90) -> None:
+    crowded = max(len(str(label)) for label in labels) * len(labels) > room
     slant: dict[str, Any] = (
         {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     )
     ax.set_xticks(range(len(labels)), [wrapped(label, 22) for label in labels], **slant)
+
+
+def _by_condition(
+    ax: Axes, table: pd.DataFrame, column: str, regions: Any, conditions: list, intervals: bool
+) -> None:
+    for at, (condition, style) in enumerate(_styles(conditions)):
+        rows = table[table["condition"] == condition]
+        dodge = (at - (len(conditions) - 1) / 2) * min(0.07, 0.4 / len(conditions))
+        x = pd.Index(regions).get_indexer(pd.Index(rows["region"])) + dodge
+        if intervals:
+            ax.vlines(x, rows["lower"], rows["upper"], color=style["color"], linewidth=1)
+        label = wrapped(condition, 24)
+        sns.lineplot(x=x, y=rows[column].to_numpy(), ax=ax, label=label, legend=False, **style)
+
+
+def _panels(count: int, columns: int, height: float, **shared: bool) -> Sequence[Axes]:
+    columns = min(count, columns)
+    rows = -(-count // columns)
+    size = (TWO_COLUMNS, 0.5 + height * rows)
+    axes = new_axes(*size, nrows=rows, ncols=columns, squeeze=False, **shared).ravel()
+    for spare in axes[count:]:
+        spare.remove()
+    return axes[:count]
 
 
 @themed
@@ -54,31 +78,48 @@ def reading_times(profile: pd.DataFrame, axes: Sequence[Axes] | None = None) -> 
             "height_ratios": [3, 2][:panels],
         }
         axes = new_axes(TWO_COLUMNS, 1.6 + 1.4 * panels, **layout)[:, 0]
-    regions, conditions = (
-        pd.Index(profile["region"].unique()),
-        sorted(profile["condition"].unique()),
-    )
-    for at, (condition, style) in enumerate(_styles(conditions)):
-        rows = profile[profile["condition"] == condition]
-        x = regions.get_indexer(pd.Index(rows["region"])) + (at - (len(conditions) - 1) / 2) * min(
-            0.07, 0.4 / len(conditions)
-        )
-        axes[0].vlines(x, rows["lower"], rows["upper"], color=style["color"], linewidth=1)
-        for ax, column in zip(axes, ("rt", "predicted_ms"), strict=False):
-            sns.lineplot(
-                x=x,
-                y=rows[column].to_numpy(),
-                ax=ax,
-                label=wrapped(condition, 24),
-                legend=False,
-                **style,
-            )
+    regions, conditions = profile["region"].unique(), sorted(profile["condition"].unique())
+    for ax, column in zip(axes, ("rt", "predicted_ms"), strict=False):
+        _by_condition(ax, profile, column, regions, conditions, intervals=column == "rt")
     for ax, label in zip(axes, ("Reading time (ms)", "Predicted (ms)"), strict=False):
         ax.set_ylabel(label)
     _label_x(axes[-1], list(regions))
     axes[-1].set_xlabel(profile["unit"].iloc[0].capitalize())
     axes[0].figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right upper")
     return axes
+
+
+@themed
+def measures(
+    profiles: pd.DataFrame,
+    axes: Sequence[Axes] | None = None,
+    labels: Mapping[str, str] | None = None,
+) -> Sequence[Axes]:
+    """A panel for each `measure` in a study's table `means`."""
+    panels = profiles.groupby("measure", sort=False)
+    axes = _panels(len(panels), 2, 2.0) if axes is None else axes
+    regions, conditions = profiles["region"].unique(), sorted(profiles["condition"].unique())
+    for ax, (name, table) in zip(axes, panels, strict=False):
+        _by_condition(ax, table, "mean", regions, conditions, intervals=True)
+        _label_x(ax, list(regions), room=30)
+        ax.set(xlabel="", ylabel=wrapped((labels or {}).get(str(name), name), 24))
+    axes[0].figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right upper")
+    return axes
+
+
+@themed
+def error_rates(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """From a maze study's table `error-rates`."""
+    ax = ax or new_axes(TWO_COLUMNS, 2.4)
+    conditions = rates.get("condition", pd.Series("", rates.index)).astype("str").fillna("")
+    for name, style in _styles(sorted(conditions.unique())):
+        rows, label = rates[conditions == name], wrapped(name, 24) or None
+        sns.lineplot(rows, x="position", y="error_rate", ax=ax, label=label, **style)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel="Position", ylabel="Share of wrong choices")
+    if conditions.any():
+        legend_beside(ax)
+    return ax
 
 
 @themed
@@ -176,6 +217,20 @@ def coefficients(table: pd.DataFrame, ax: Axes | None = None, label: str = "Esti
     ax.set(ylim=(len(y) - 0.4, -0.6), xlabel=wrapped(label, 34))
     ax.xaxis.set_major_locator(MaxNLocator(4))
     return ax
+
+
+@themed
+def coefficient_panels(tables: Mapping[str, pd.DataFrame]) -> Sequence[Axes]:
+    """`coefficients` for each table, under its label, with the names in the same rows."""
+    if len(tables) == 1:
+        return [coefficients(table, label=label) for label, table in tables.items()]
+    named = {label: table.set_index(table.columns[0]) for label, table in tables.items()}
+    names = pd.Index(dict.fromkeys(name for table in named.values() for name in table.index).keys())
+    axes = _panels(len(tables), 3, 0.7 + 0.3 * len(names), sharey=True)
+    for ax, (label, table) in zip(axes, named.items(), strict=True):
+        coefficients(table.reindex(names).reset_index(), ax)
+        ax.set_xlabel(textwrap.fill(label, 24))
+    return axes
 
 
 def comparison(held_out: pd.DataFrame, ax: Axes | None = None) -> Axes:

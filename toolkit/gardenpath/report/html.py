@@ -15,9 +15,9 @@ VISIBLE = 0.005
 
 def methods(report: Report) -> str:
     sentences = [sentence for section in report.sections for sentence in section.methods]
-    return " ".join(
-        ["The reading times were simulated."] * report.simulated + list(dict.fromkeys(sentences))
-    )
+    if report.simulated:
+        sentences.insert(0, "The reading times were simulated.")
+    return " ".join(dict.fromkeys(sentences))
 
 
 def page(report: Report, sections: list[Section], images: dict[str, str], items: bool) -> str:

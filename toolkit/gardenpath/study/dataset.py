@@ -2,40 +2,46 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from gardenpath.errors import InputError, choose
 from gardenpath.pipeline import predict
 from gardenpath.predictors.batch import BASELINE, COLUMNS, DEFAULT
 from gardenpath.predictors.options import PRESETS
-from gardenpath.reading.cleaning import clean, with_transforms
-from gardenpath.reading.design import design_findings
+from gardenpath.reading.cleaning import Cleaning, Measure, clean, measures_in, with_transforms
+from gardenpath.reading.design import design_flaws
+from gardenpath.reading.landmarks import PAUSES, with_landmarks
 from gardenpath.reading.merge import merge_times
-from gardenpath.reading.raw import read_times
+from gardenpath.reading.raw import read_experiment
+from gardenpath.reading.regions import by_region
 from gardenpath.reading.sentences import as_stimuli, sentences_in
-from gardenpath.reading.simulate import simulate_times
+from gardenpath.reading.simulate import simulate_fixations, simulate_times
 from gardenpath.reading.spillover import with_lags
 from gardenpath.stats.variables import find_column
+from gardenpath.stimuli import word_table
 from gardenpath.study.spec import Study, Where
 from gardenpath.tables import label_key, mapped, origin
 
 LM = "lm_surprisal"
+NO_ANALYSIS = "no_analysis"
+UNLISTED = "not among the stimuli"
 
 
 @dataclass(frozen=True)
 class Dataset:
     stimuli: pd.DataFrame
-    words: pd.DataFrame  # every row read, with `excluded`
+    words: pd.DataFrame  # every row read, with each measure's reason for excluding it
     rows: pd.DataFrame  # the same by the unit of analysis
-    warnings: list[str]
-
-    @property
-    def kept(self) -> pd.DataFrame:
-        return self.rows[self.rows["excluded"] == ""]
+    rules: Cleaning
+    measures: dict[str, Measure]
+    from_parser: frozenset[str]  # the columns that mean nothing where it has no analysis
+    warnings: list[str] = field(default_factory=list)
+    private: dict[str, pd.DataFrame] = field(default_factory=dict)  # tables that name readers
 
 
 def predictors_for(
@@ -45,7 +51,7 @@ def predictors_for(
     names: Sequence[str] = DEFAULT,
     **options: Any,
 ) -> pd.DataFrame:
-    cache = study.folder / ".gardenpath"
+    cache = study.output.cache
     return predict(stimuli, by, names, study.jobs, cache=cache, **(study.options() | options))
 
 
@@ -63,69 +69,86 @@ def named_in(term: str) -> list[str]:
 
 
 def load_dataset(study: Study) -> Dataset:
-    data, analysis = study.spec.data, study.spec.analysis
-    tables = [as_stimuli(study.find(name)) for name in data.stimuli]
+    spec = study.spec
+    stimuli, times, warnings, private = _read(study)
+    terms = [*spec.analysis.predictors, *(spec.analysis.baseline or ())]
+    terms += [model.formula for model in spec.models]
+    mentioned = {re.sub(r"_lag\d$", "", name) for term in terms for name in named_in(term)}
+    if LM in mentioned and find_spec("transformers") is None:
+        warnings.append(f"{LM} is left out, since the extra [lm] is not installed.")
+        mentioned.remove(LM)
+
+    def predictors(some: pd.DataFrame, by: str) -> pd.DataFrame:
+        return _predictors(study, some, by, mentioned)
+
+    if "position" not in times:  # a region's length sets its usual bound
+        times["n_words"] = merge_times(times, stimuli, "region", predictors)["n_words"].to_numpy()
+    measures = measures_in(times, spec.cleaning, spec.measures)
+    times = clean(times, spec.cleaning, measures)
+    removed = times["excluded"].isin([f"removed as {name}" for name in spec.cleaning.remove])
+    for flaw in design_flaws(times[~removed], stimuli):
+        warnings.append(f"{flaw.text} See private/design-{flaw.name}.csv.")
+        private[f"design-{flaw.name}"] = flaw.cases
+
+    words = merge_times(times, stimuli, "word", predictors)
+    rows = words = _finished(words, measures)
+    if spec.analysis.by == "region" and "text" not in words:
+        regions = by_region(
+            times.assign(region_unit=words.pop("region_unit").to_numpy()),
+            measures,
+            lambda table: merge_times(table, stimuli, "region", predictors),
+        )
+        rows = _finished(regions, measures)
+    theirs = [name for theory in spec.analysis.theories for name in theory_columns(theory).values()]
+    parsed = frozenset({*COLUMNS, *theirs} - {*BASELINE, LM, NO_ANALYSIS, "bigram_surprisal"})
+    return Dataset(stimuli, words, rows, spec.cleaning, measures, parsed, warnings, private)
+
+
+def _read(study: Study) -> tuple[pd.DataFrame, pd.DataFrame, list[str], dict[str, pd.DataFrame]]:
+    """The stimuli, the times, notes on them, and private tables."""
+    data = study.spec.data
+    tables = [as_stimuli(path) for path in study.stimuli()]
     stimuli = (as_stimuli(pd.concat(tables)) if tables[1:] else tables[0]) if tables else None
     if data.simulate and stimuli is not None:
-        times = simulate_times(predictors_for(study, stimuli), data.simulate, study.spec.seed)
-    else:
-        times = read_times(
-            [study.find(f) for f in data.reading_times],
-            data.format,
-            data.columns,
-            data.pattern,
-            data.wide,
-            data.keep,
-        )
-    stimuli = sentences_in(times) if stimuli is None else stimuli
+        simulate = simulate_fixations if set(study.spec.measures) - {"rt"} else simulate_times
+        times = simulate(predictors_for(study, stimuli), data.simulate, study.spec.seed)
+        return stimuli, times, [], {}
+    options = data.model_dump(include={"format", "columns", "pattern", "wide", "keep", "time_unit"})
+    experiment = read_experiment(study.reading_times(), **options)
+    times = experiment.times
     word = [name for name in ("item", "condition", "position", "region") if name in times]
     if "subject" not in times and times.duplicated(word).any():
         raise InputError(
             f"{origin(times)}: words have several times, but no column 'subject' says whose they "
             'are. Name it under [data], as columns = { subject = "NAME" }.'
         )
-    times = clean(times, study.spec.cleaning)
-    warnings = design_findings(times[times["excluded"].str[:7] != "removed"], stimuli)
+    key = {"readers": experiment.key} if len(experiment.key) else {}
+    return sentences_in(times) if stimuli is None else stimuli, times, [*experiment.notes], key
 
-    terms = [
-        *analysis.predictors,
-        *(analysis.baseline or ()),
-        *(m.formula for m in study.spec.models),
-    ]
-    mentioned = {re.sub(r"_lag\d$", "", name) for term in terms for name in named_in(term)}
-    use_lm = LM in mentioned and find_spec("transformers") is not None
-    if LM in mentioned and not use_lm:
-        warnings.append(f"{LM} is left out, since the extra [lm] is not installed.")
 
-    def predictors(some: pd.DataFrame, by: str) -> pd.DataFrame:
-        table = predictors_for(study, some, by, (*DEFAULT, *[LM] * use_lm))
-        lagged = {*BASELINE, "n_interpretations", *mentioned.intersection(COLUMNS, table.columns)}
-        for theory in analysis.theories:
-            columns = theory_columns(theory)
-            if PRESETS[theory].options:
-                own = predictors_for(
-                    study, some, by, list(columns), preset=theory, weights=None, verb_frames=None
-                )
-                table = table.assign(**{ours: own[name] for name, ours in columns.items()})
-            lagged |= set(columns.values())
-        return with_lags(table, sorted(lagged), analysis.spillover)
+def _predictors(study: Study, stimuli: pd.DataFrame, by: str, mentioned: set[str]) -> pd.DataFrame:
+    analysis = study.spec.analysis
+    table = predictors_for(study, stimuli, by, [*DEFAULT, *mentioned.intersection([LM])])
+    lagged = {*BASELINE, *PAUSES, "n_interpretations", NO_ANALYSIS}
+    lagged |= mentioned.intersection(COLUMNS, table.columns)
+    for theory in analysis.theories:
+        columns = theory_columns(theory)
+        if PRESETS[theory].options:
+            settings = {"preset": theory, "weights": None, "verb_frames": None}
+            own = predictors_for(study, stimuli, by, [*columns, NO_ANALYSIS], **settings)
+            table = table.assign(**{ours: own[name] for name, ours in columns.items()})
+            table[NO_ANALYSIS] = np.maximum(table[NO_ANALYSIS], own[NO_ANALYSIS])
+        lagged |= set(columns.values())
+    if by == "word" and analysis.by == "region":
+        table["region_unit"] = word_table(stimuli, named=False)["unit"].to_numpy()
+    return with_lags(with_landmarks(table), sorted(lagged), analysis.spillover)
 
-    def merged(rows: pd.DataFrame, by: str) -> pd.DataFrame:
-        table = merge_times(rows, stimuli, by, predictors)
-        reason = table.get("excluded", pd.Series("", table.index))
-        reason = reason.mask((reason == "") & table["length"].isna(), "not among the stimuli")
-        reason = reason.mask(
-            (reason == "") & table["rt"].isna(), "a word of the region is excluded or missing"
-        )
-        return with_transforms(table.assign(excluded=reason)).reset_index(drop=True)
 
-    rows = words = merged(times, "word")
-    if analysis.by == "region" and "text" not in words:
-        rows = merged(
-            times.assign(rt=times["rt"].where(times["excluded"] == "")).drop(columns="excluded"),
-            "region",
-        )
-    return Dataset(stimuli, words, rows, warnings)
+def _finished(merged: pd.DataFrame, measures: dict[str, Measure]) -> pd.DataFrame:
+    for column in {"excluded", *(measure.excluded for measure in measures.values())}:
+        reason = merged[column].fillna("")
+        merged[column] = reason.mask((reason == "") & merged["length"].isna(), UNLISTED)
+    return (with_transforms(merged) if "rt" in measures else merged).reset_index(drop=True)
 
 
 def select(rows: pd.DataFrame, where: Where) -> pd.DataFrame:

@@ -1,110 +1,71 @@
 """The models that a study file spells out."""
 
-import re
-from functools import partial
-
 from gardenpath.errors import InputError
-from gardenpath.report import figures
-from gardenpath.report.content import Plot, Printout, Section, Table
-from gardenpath.report.tables import p_text
+from gardenpath.report.content import Section
+from gardenpath.report.models import ModelResults, model_sections
 from gardenpath.stats.fitting import fit
-from gardenpath.stats.formula import parse_formula
-from gardenpath.stats.model import MixedResults
-from gardenpath.study.accounting import file_name
-from gardenpath.study.dataset import Dataset, select
-from gardenpath.study.predictor_tests import ALPHA, MIXED_MODELS
+from gardenpath.stats.formula import parse_formula, split
+from gardenpath.study.dataset import Dataset
+from gardenpath.study.privacy import refuse_sentences
+from gardenpath.study.sample import Response, Sample, columns_named, responses, sample_for
 from gardenpath.study.spec import Model, Study
 
-MOST_FINDINGS = 4
 
-
-def model_section(study: Study, dataset: Dataset, model: Model) -> Section:
+def sections_for(study: Study, dataset: Dataset, model: Model) -> list[Section]:
+    """A formula with nothing before its ~ is fitted to each of the study's measures."""
     try:
-        rows = select(dataset.kept, model.where)
-        if parse_formula(model.formula).response == "correct":
-            # A trial has one answer, however many words it has.
-            rows = rows.drop_duplicates(
-                [c for c in ("subject", "trial", "item", "condition") if c in rows]
+        if split(model.formula, "~")[0].strip():
+            named = Response("", "", model.family or "gaussian")
+            return model_sections(
+                [_fitted(study, model, named, _sample(study, dataset, model, ""))]
             )
-        result = fit(rows, model.formula, model.ml, model.family, model.contrasts, model.simplify)
+        fitted, notes = [], []
+        for response in responses(study, dataset):
+            sample = _sample(study, dataset, model, response.text)
+            values = sample.rows[columns_named(sample.rows, [response.text])[0]]
+            if response.label and values.nunique() < 2:
+                notes.append(
+                    f"{response.label} does not vary in the rows of the model '{model.name}'."
+                )
+            else:
+                fitted.append(_fitted(study, model, response, sample))
     except InputError as error:
         raise InputError(f"{study.path}, model '{model.name}': {error}") from None
-    name, intervals = f"model-{file_name(model.name)}", result.conf_int().to_numpy()
-    fixed = result.fixed.assign(lower=intervals[:, 0], upper=intervals[:, 1])
-    effects = fixed[fixed["term"] != "(Intercept)"]
-    section = Section(
-        f"Model: {model.name}", [Printout(result.summary())], fits={f"model {model.name}": result}
-    )
-    section.parts += [
-        Table(name, f"Fixed effects of {result.formula}.", fixed),
-        Table(f"{name}-random", "Variance components.", result.random),
-    ]
-    if len(effects):
-        section.parts += [
-            Table(f"{name}-anova", "Type III tests.", result.anova()),
-            Plot(name, "Fixed effects with 95% intervals.", partial(figures.coefficients, effects)),
-        ]
-    if model.pairwise:
-        section.parts += [
-            Table(
-                f"{name}-means", "Estimated marginal means.", result.marginal_means(model.pairwise)
-            ),
-            Table(
-                f"{name}-pairs",
-                "Pairwise contrasts, with Tukey's adjustment.",
-                result.pairwise(model.pairwise),
-            ),
-        ]
-    if model.bootstrap:
-        table = result.bootstrap(model.bootstrap, seed=study.spec.seed, jobs=study.jobs)
-        section.parts.append(
-            Table(
-                f"{name}-bootstrap",
-                f"95% intervals from {model.bootstrap} parametric-bootstrap samples.",
-                table,
-            )
-        )
-    section.findings = [
-        _finding(model.name, row, result) for row in effects.head(MOST_FINDINGS).to_dict("records")
-    ]
-    section.findings += [f"Model '{model.name}'. {problem}" for problem in result.problems]
-    method = (
-        "Laplace approximation"
-        if not result.gaussian
-        else "maximum likelihood"
-        if model.ml
-        else "REML"
-    )
-    coding = "".join(
-        f", with {c if isinstance(c, str) else 'custom'} contrasts for {f}"
-        for f, c in model.contrasts.items()
-    )
-    section.methods = [
-        MIXED_MODELS,
-        f"The model '{model.name}' was {result.formula}, fitted by {method} to {result.nobs:,} "
-        f"rows{coding}.",
-        *result.simplification,
-    ]
-    return section
+    sections = model_sections(fitted) or [Section(f"Model: {model.name}", list(notes))]
+    sections[0].findings += notes
+    return sections
 
 
-def _spoken(name: str, result: MixedResults) -> str:
-    """R's conditionreduced:length, as "condition [reduced] × length"."""
-    term = result.design.fixed.terms[result.design.fixed.names.index(name)]
-    levels = re.fullmatch(":".join(f"{re.escape(variable)}(.*?)" for variable in term), name)
-    pairs = zip(term, levels.groups() if levels else [""] * len(term), strict=True)
-    return " × ".join(f"{variable} [{level}]" if level else variable for variable, level in pairs)
+def _sample(study: Study, dataset: Dataset, model: Model, response: str) -> Sample:
+    formula = parse_formula(response + model.formula)
+    terms = [*formula.fixed, *(term for random in formula.random for term in random.terms)]
+    predictors = [variable for term in terms for variable in term]
+    refuse_sentences(study, dataset, predictors)
+    sample = sample_for(dataset, formula.response, formula.variables[1:], model.where)
+    return sample.complete(formula.variables)
 
 
-def _finding(name: str, row: dict, result: MixedResults) -> str:
-    statistic = f"t({row['df']:.1f}) = {row['t']:.2f}" if result.gaussian else f"z = {row['z']:.2f}"
-    change = (
-        ("raises" if row["estimate"] > 0 else "lowers")
-        if row["p"] < ALPHA
-        else "does not reliably change"
-    )
-    return (
-        f"In the model '{name}', {_spoken(row['term'], result)} {change} "
-        f"{result.design.formula.response} "
-        f"(b = {row['estimate']:.3g}, SE = {row['se']:.2g}, {statistic}, {p_text(row['p'])})."
+def _fitted(study: Study, model: Model, response: Response, sample: Sample) -> ModelResults:
+    if sample.rows.empty:
+        reasons = "; ".join(f"{why} ({count:,})" for why, count in sample.left_out.items() if count)
+        raise InputError(f"every row is left out: {reasons}. Check 'where' and [cleaning].")
+    # One family cannot suit measures that are durations and others that are 0 or 1.
+    family = response.family if response.label else model.family or response.family
+    formula = response.text + model.formula
+    result = fit(sample.rows, formula, model.ml, family, model.contrasts, model.simplify)
+    return ModelResults(
+        model.name,
+        response.label,
+        result,
+        sample.account,
+        sample.unit,
+        {name: c if isinstance(c, str) else "custom" for name, c in model.contrasts.items()},
+        result.anova() if any(result.design.fixed.terms) else None,
+        result.marginal_means(model.pairwise) if model.pairwise else None,
+        result.pairwise(model.pairwise) if model.pairwise else None,
+        result.bootstrap(model.bootstrap, seed=study.spec.seed, jobs=study.jobs)
+        if model.bootstrap
+        else None,
+        model.bootstrap,
+        result.reference(model.pairwise) if model.pairwise else "",
     )

@@ -1,250 +1,136 @@
 """Each predictor against a baseline, by likelihood ratio and on held-out items."""
 
-import re
 from dataclasses import dataclass
-from functools import partial
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from gardenpath.errors import InputError
-from gardenpath.predictors.batch import BASELINE
-from gardenpath.report import figures
-from gardenpath.report.content import Plot, Printout, Section, Table
-from gardenpath.report.tables import p_text
+from gardenpath.reading.levels import group_numbers
+from gardenpath.report.predictors import PredictorTests
 from gardenpath.stats.fitting import fit
-from gardenpath.stats.formula import expand
+from gardenpath.stats.formula import expand, parse_formula
 from gardenpath.stats.heldout import held_out
 from gardenpath.stats.likelihood_ratio import compare
 from gardenpath.stats.model import MixedResults
-from gardenpath.stats.variables import Evaluator, as_factor
-from gardenpath.study.dataset import LM, Dataset, named_in, select, theory_columns
-from gardenpath.study.spec import Analysis, Study
+from gardenpath.study.dataset import LM, Dataset, named_in, theory_columns
+from gardenpath.study.formulas import Formulas, companion, tamed
+from gardenpath.study.sample import Response, Sample, sample_for
+from gardenpath.study.spec import Analysis
 
-ALPHA = 0.05
-MIXED_MODELS = (
-    "Mixed models maximised the profiled likelihood of lme4 (Bates, Mächler, Bolker & Walker, "
-    "2015), "
-    "with Satterthwaite's degrees of freedom as in lmerTest (Kuznetsova, Brockhoff & "
-    "Christensen, 2017)."
-)
+FEWEST_ITEMS = 4  # to hold any out
+
+
+def compare_predictors(
+    dataset: Dataset, analysis: Analysis, response: Response, seed: int
+) -> PredictorTests:
+    wanted = [tamed(t) for t in analysis.predictors if LM not in named_in(t) or LM in dataset.rows]
+    theories = {t: [*map(tamed, theory_columns(t).values())] for t in analysis.theories}
+    sample = _sample(dataset, analysis, response, [*wanted, *sum(theories.values(), [])])
+    formulas = Formulas(analysis, response.text, sample.rows)
+    tester = _Tester(formulas, response.family, {})
+    results = PredictorTests(
+        response.label, sample.account, sample.unit, analysis.spillover, tester.fit()
+    )
+    blocks = {}
+    for name in wanted:
+        if not (terms := formulas.terms(name)):
+            results.untested[name] = "does not vary in these data"
+        elif outcome := tester.test(name, terms):
+            results.fits[name], row, added = outcome
+            results.tests.append(row)
+            results.estimates.append(added)
+            blocks[name] = terms
+        else:
+            results.untested[name] = "is determined by the baseline"
+    items = sample.rows["item"].nunique()
+    results.folds = min(analysis.folds, items)
+    if results.folds > 1 and items >= FEWEST_ITEMS and response.family == "gaussian":
+        rivals = {name: formulas.terms(*terms) for name, terms in theories.items()}
+        for kind, models in (("predictors", blocks), ("theories", rivals)):
+            if models:
+                results.held_out[kind] = tester.held_out(models, results.folds, seed)
+    return results
+
+
+def _variables(terms: list[str]) -> list[str]:
+    return [variable for text in terms for term in expand(text) for variable in term]
+
+
+def _sample(dataset: Dataset, analysis: Analysis, response: Response, terms: list[str]) -> Sample:
+    """One set of rows for every predictor, less those in which one of its own is missing."""
+    lagged = Formulas(analysis, response.text, dataset.rows).spelled_out
+    named = _variables(lagged(*terms, *(analysis.baseline or ())))
+    sample = sample_for(dataset, response.text, named, analysis.where)
+    if sample.unit not in ("word", "region"):
+        raise InputError(
+            f"'{response.text}' has one value for each {sample.unit}, and predictors are tested "
+            "word by word. Give it a formula of its own under [[models]]."
+        )
+    early = sample.rows["position"] <= analysis.spillover
+    sample = sample.without("too early in the sentence for spillover", early)
+    if len(sample.rows):
+        baseline = Formulas(analysis, response.text, sample.rows).formula()
+        sample = sample.complete(parse_formula(baseline).variables)
+    if sample.rows.empty:
+        raise InputError(
+            f"no row is left to analyse {response.text}. Check [cleaning], and spillover under "
+            "[analysis]."
+        )
+    return sample
 
 
 @dataclass(frozen=True)
-class Formulas:
-    analysis: Analysis
-    rows: pd.DataFrame
+class _Tester:
+    formulas: Formulas
+    family: str
+    fitted: dict[str, MixedResults]
 
-    def terms(self, *terms: str) -> list[str]:
-        """Each term with its lags, less any that is constant here."""
-        found: list[str] = []
-        for term in (":".join(t) for text in terms for t in expand(text) if t):
-            lags = range(1, self.analysis.spillover + 1)
-            found += dict.fromkeys([term, *(self._lagged(term, lag) for lag in lags)])
-        return [term for term in found if ":" in term or self._varies(term)]
+    def fit(self, *added: str, tested: tuple[str, ...] = ()) -> MixedResults:
+        formula = self.formulas.formula(*added, tested=tested)
+        if formula not in self.fitted:
+            self.fitted[formula] = fit(self.formulas.rows, formula, True, self.family)
+        return self.fitted[formula]
 
-    def _lagged(self, term: str, lag: int) -> str:
-        return re.sub(
-            r"\w+",
-            lambda name: f"{name[0]}_lag{lag}" if f"{name[0]}_lag{lag}" in self.rows else name[0],
-            term,
-        )
+    def beside(self, name: str) -> list[str]:
+        return self.formulas.terms(other) if (other := companion(name)) else []
 
-    def _varies(self, term: str) -> bool:
-        value = Evaluator().evaluate(term, self.rows)
-        return (
-            bool(np.ptp(value) > 0)
-            if isinstance(value, np.ndarray)
-            else len(as_factor(value).levels) > 1
-        )
-
-    @property
-    def random(self) -> str:
-        """Readers of one word share its quirks, so by default each word has an intercept too."""
-        if self.analysis.random is not None:
-            return self.analysis.random
-        token = [
-            name
-            for name in ("item", "condition", "position")
-            if name in self.rows and self.rows[name].notna().all()
-        ]
-        groups = [g for g in (["subject"], ["item"], token) if set(g) <= set(self.rows.columns)]
-        sizes = {self.rows.groupby(group).ngroups: group for group in reversed(groups)}
-        return " + ".join(
-            f"(1 | {':'.join(g)})"
-            for size, g in reversed(sizes.items())
-            if 1 < size <= len(self.rows) / 2
-        )
-
-    def formula(self, *added: str) -> str:
-        usual = [
-            name
-            for name in (*BASELINE, "position", "trial")
-            if name in self.rows and self.rows[name].notna().all()
-        ]
-        baseline = self.terms(
-            *(usual if self.analysis.baseline is None else self.analysis.baseline)
-        )
-        return (
-            f"{self.analysis.response} ~ "
-            f"{' + '.join(filter(None, [*baseline, *added, self.random])) or 1}"
-        )
-
-
-def predictor_section(study: Study, dataset: Dataset) -> Section:
-    analysis, section = study.spec.analysis, Section("Predictors")
-    chosen = select(dataset.kept, analysis.where)
-    rows = chosen[chosen["position"] > analysis.spillover]
-    if rows.empty:
-        raise InputError(
-            f"{study.path}: no row is left to analyse. Check [cleaning], and spillover under "
-            "[analysis]."
-        )
-    formulas = Formulas(analysis, rows)
-    baseline = fit(rows, formulas.formula(), ml=True)
-    counts = {
-        "kept": len(dataset.kept),
-        "outside 'where'": len(dataset.kept) - len(chosen),
-        "too early in the sentence for spillover": len(chosen) - len(rows),
-        "missing a value in the baseline": len(rows) - baseline.nobs,
-        "analysed": baseline.nobs,
-    }
-    account = pd.DataFrame(
-        [(step, n) for step, n in counts.items() if n], columns=["step", "count"]
-    )
-    section.parts.append(Table("analysed", "The rows in these models.", account))
-    section.fits["baseline"] = baseline
-    lags = (
-        f", with its values on the previous {analysis.spillover} {analysis.by}s,"
-        if analysis.spillover
-        else ""
-    )
-    section.methods = [
-        MIXED_MODELS,
-        f"The baseline model was {baseline.formula}. Each predictor{lags} was added to it in turn "
-        "and tested by likelihood ratio.",
-    ]
-    wanted = [name for name in analysis.predictors if LM not in named_in(name) or LM in rows]
-    blocks = {name: formulas.terms(name) for name in wanted}
-    section.findings += [
-        f"{name} does not vary in these data, so it is not tested."
-        for name in wanted
-        if not blocks[name]
-    ]
-    if blocks := {name: terms for name, terms in blocks.items() if terms}:
-        _likelihood_ratios(section, formulas, blocks)
-    theories = {name: formulas.terms(*theory_columns(name).values()) for name in analysis.theories}
-    folds = min(analysis.folds, rows["item"].nunique())
-    for name, models in (("predictors", blocks), ("theories", theories)):
-        if models and folds > 1 and rows["item"].nunique() > 3:
-            table = held_out(
-                rows,
-                baseline.formula,
-                {k: formulas.formula(*v) for k, v in models.items()},
-                folds=folds,
-                seed=study.spec.seed,
-            )
-            _report_held_out(section, name, table, folds)
-    section.parts += [
-        Printout(baseline.summary()),
-        Plot("residuals", "Residuals of the baseline model.", partial(figures.residuals, baseline)),
-    ]
-    return section
-
-
-def _likelihood_ratios(section: Section, formulas: Formulas, blocks: dict[str, list[str]]) -> None:
-    tests, estimates = [], []
-    rows = formulas.rows
-    sentence_word = [rows[name] for name in ("item", "condition", "position") if name in rows]
-    for name, terms in blocks.items():
-        # With no change at all, δ equals the number of interpretations.
-        beside = formulas.terms("n_interpretations") * bool(
-            {"delta", "difficulty"} & set(named_in(name))
-        )
-        smaller = (
-            fit(rows, formulas.formula(*beside), ml=True) if beside else section.fits["baseline"]
-        )
-        section.fits[name] = larger = fit(rows, formulas.formula(*beside, *terms), ml=True)
-        test = compare(smaller, larger).iloc[1]
+    def test(
+        self, name: str, terms: list[str]
+    ) -> tuple[MixedResults, dict[str, Any], pd.DataFrame] | None:
+        """The larger model, the test, and the added coefficients. None if it adds none."""
+        beside, rows = self.beside(name), self.formulas.rows
+        new = tuple(term for term in terms if term not in (*self.formulas.baseline, *beside))
+        smaller, larger = self.fit(*beside, tested=new), self.fit(*beside, *new, tested=new)
         added = ~larger.params.index.isin(smaller.params.index)
-        if not added.any():
-            section.findings.append(f"{name} is determined by the baseline, so it is not tested.")
-            continue
-        x = larger.design.fixed.values[:, added]
-        summed = larger.t_test(added * x[:, 0].std())
-        effect, (lower, upper) = summed.effect.item(), summed.conf_int()[0]
-        means = (
-            pd.DataFrame({"x": x[:, 0], "rt": rows["rt"][larger.design.used]})
-            .groupby(sentence_word, dropna=False)
-            .mean()
-        )
-        numbers = {
-            "estimate": effect,
-            "lower": lower,
-            "upper": upper,
-            "chisq": test["chisq"],
-            "df": test["df"],
-            "p": test["p"],
+        if larger.n_parameters <= smaller.n_parameters:
+            return None
+        test = compare(smaller, larger).iloc[1]
+        first = larger.design.fixed.values[:, added][:, 0]
+        summed = larger.t_test(added * first.std())
+        used = rows[larger.design.used]
+        response = used["rt"] if "rt" in named_in(self.formulas.response) else larger.model.endog
+        means = pd.DataFrame({"x": first, "y": response}).groupby(group_numbers(used, "word_token"))
+        row = {
+            "predictor": name,
+            "estimate": summed.effect.item(),
+            **dict(zip(("lower", "upper"), summed.conf_int()[0], strict=True)),
+            **test[["chisq", "df", "p"]],
+            "r": means.mean().corr().iloc[0, 1],
+            "n": larger.nobs,
         }
-        tests.append({"predictor": name, **numbers, "r": means["x"].corr(means["rt"])})
-        estimates.append(larger.fixed[added].assign(predictor=name))
-        section.findings.append(_finding(name, tests[-1], larger))
-    if tests:
-        table, label = pd.DataFrame(tests), f"Change in {formulas.analysis.response} per SD"
-        caption = (
-            "Each predictor's effect per standard deviation, summed over its spillover, with 95% "
-            "intervals."
-        )
-        section.parts += [
-            Table(
-                "likelihood-ratios",
-                f"{caption} r is its plain correlation with the mean time of each "
-                f"{formulas.analysis.by}.",
-                table,
-            ),
-            Plot("coefficients", caption, partial(figures.coefficients, table, label=label)),
-            Table("coefficients", "The added terms, in their own units.", pd.concat(estimates)),
+        return larger, row, larger.fixed[added].assign(predictor=name)
+
+    def held_out(self, models: dict[str, list[str]], folds: int, seed: int) -> pd.DataFrame:
+        """Without readers' slopes, which would take up a real effect in the baseline too."""
+        formula, rows = self.formulas.formula, self.formulas.rows
+        by_baseline: dict[str, dict[str, str]] = {}
+        for name, terms in models.items():
+            beside = self.beside(name)
+            by_baseline.setdefault(formula(*beside), {})[name] = formula(*beside, *terms)
+        readers = [name for name in self.formulas.groups if name == "subject"]
+        tables = [
+            held_out(rows, baseline, larger, folds=folds, seed=seed, also=readers)
+            for baseline, larger in by_baseline.items()
         ]
-
-
-def _finding(name: str, test: dict, model: MixedResults) -> str:
-    statistic = f"χ²({test['df']:.0f}) = {test['chisq']:.1f}, {p_text(test['p'])}"
-    doubt = "" if model.converged else " The fit did not converge."
-    if test["p"] >= ALPHA:
-        return f"{name} does not reliably improve on the baseline ({statistic}).{doubt}"
-    direction = (
-        "rises with it"
-        if test["lower"] > 0
-        else "falls with it"
-        if test["upper"] < 0
-        else "shows no clear net change"
-    )
-    return (
-        f"{name} improves on the baseline ({statistic}), and {model.design.formula.response} "
-        f"{direction}.{doubt}"
-    )
-
-
-def _report_held_out(section: Section, name: str, table: pd.DataFrame, folds: int) -> None:
-    caption = f"Held-out log-likelihood gain of the {name} over the baseline"
-    section.parts += [
-        Table(f"held-out-{name}", f"{caption}, in nats a row.", table),
-        Plot(
-            f"held-out-{name}",
-            f"{caption}, with standard errors by item.",
-            partial(figures.comparison, table),
-        ),
-    ]
-    best = table.loc[table["gain"].idxmax()]
-    if best["gain"] > 0:
-        text = (
-            f"{best['model']} gains most of the {name}: {1000 * best['gain']:.2f} nats per 1,000 "
-            f"rows ({p_text(best['p'])})."
-        )
-    else:
-        text = f"none of the {name} does better than the baseline."
-    section.findings.append(f"On held-out items, {text}")
-    section.methods.append(
-        f"Held-out likelihood used {folds} folds by item, with a paired permutation test over "
-        "items."
-    )
+        return pd.concat(tables).set_index("model").loc[list(models)].reset_index()

@@ -11,19 +11,24 @@ import pandas as pd
 
 from gardenpath import __version__
 from gardenpath.errors import InputError
-from gardenpath.files import NORMS, model_digest, write_text
+from gardenpath.files import NORMS, model_digest
 from gardenpath.predictors.batch import Batch
 from gardenpath.predictors.explain import explain_batch
 from gardenpath.predictors.predict import batches, make_job
-from gardenpath.report.content import Report
+from gardenpath.report.content import Report, Section, name_apart
 from gardenpath.report.folder import write_report
+from gardenpath.report.output import Output, default_folder
+from gardenpath.report.predictors import predictor_sections
+from gardenpath.stats.formula import expand
 from gardenpath.study.accounting import data_section
-from gardenpath.study.dataset import load_dataset
+from gardenpath.study.dataset import Dataset, load_dataset
 from gardenpath.study.item_effects import effects_section
-from gardenpath.study.models import model_section
-from gardenpath.study.predictor_tests import predictor_section
+from gardenpath.study.models import sections_for
+from gardenpath.study.predictor_tests import compare_predictors
+from gardenpath.study.privacy import refuse_sentences
 from gardenpath.study.replication import narayanan_jurafsky, pado_keller_crocker
-from gardenpath.study.spec import Study, read_study
+from gardenpath.study.sample import responses
+from gardenpath.study.spec import Study, StudyFile, read_study
 
 PAPERS = {
     "narayanan-jurafsky-2004": narayanan_jurafsky,
@@ -59,11 +64,12 @@ def run(
     path = Path(study) / "study.toml" if Path(study).is_dir() else Path(study)
     if data and not Path(data).is_dir():
         raise InputError(f"{data}: no such folder. Check the path given for the data.")
-    name = path.resolve().parent.name if path.stem == "study" else path.stem
-    folder = Path(output or Path("reports", name))
-    job = Study(
-        read_study(path), path, folder, Path(data) if data else None, jobs, {path.name: path}
-    )
+    spec = read_study(path)
+    folder = Path(output) if output else default_folder(path, spec.title or path.stem)
+    place = Output(folder, path, spec.data.restricted)
+    job = Study(spec, path, place, Path(data) if data else None, jobs, {path.name: path})
+    job.find_inputs()
+    place.prepare()
     report = _report(job)
     report.provenance = {
         "versions": {
@@ -76,16 +82,13 @@ def run(
         "simulated": report.simulated,
         "inputs (SHA-256)": {name: model_digest(file) for name, file in job.inputs.items()},
     }
-    inputs = [
-        file
-        for found in job.inputs.values()
-        for file in (found.iterdir() if found.is_dir() else [found])
-    ]
-    write_report(report, folder, inputs)
-    write_text(folder / ".gardenpath" / ".gitignore", "*\n")
+    name_apart(report.sections)
+    write_report(report, place)
     tables = {name: table.frame for name, table in report.tables.items()}
     fits = {name: fit for section in report.sections for name, fit in section.fits.items()}
-    findings = ["The reading times are simulated."] * report.simulated + report.findings
+    findings = report.findings
+    if report.simulated:
+        findings.insert(0, "The reading times are simulated.")
     return StudyResults(folder / "report.html", findings, tables, fits, report.data)
 
 
@@ -103,18 +106,48 @@ def _report(study: Study) -> Report:
         report.sections = PAPERS[spec.replication.paper].sections(study, spec.replication)
         return report
     dataset = load_dataset(study)
-    report.sections = [data_section(study, dataset)]
+    report.private = dataset.private
+    try:
+        refuse_sentences(study, dataset, _listed(spec))
+        report.sections = [data_section(study, dataset)]
+    except InputError as error:
+        raise InputError(f"{study.path}: {error}") from None
     if spec.effects:
+        if "rt" not in dataset.measures:
+            raise InputError(
+                f"{study.path}: [effects] compares one time with the model's. Name it under "
+                '[data], as columns = { rt = "go_past" }.'
+            )
         report.sections.append(effects_section(study, dataset, spec.effects))
-    report.sections += [model_section(study, dataset, model) for model in spec.models]
+    for model in spec.models:
+        report.sections += sections_for(study, dataset, model)
     if spec.analysis.predictors or spec.analysis.theories:
-        report.sections.append(predictor_section(study, dataset))
+        report.sections += _predictor_sections(study, dataset)
     report.data, report.explained = dataset.rows, _explained(study, dataset.stimuli)
     if len(dataset.stimuli) > MOST_BROWSED:
         report.sections[0].parts.append(
             f"The item browser shows the first {MOST_BROWSED:,} sentences."
         )
     return report
+
+
+def _listed(spec: StudyFile) -> list[str]:
+    """The variables whose levels the report names, outside the study's own models."""
+    terms = [*spec.analysis.predictors, *(spec.analysis.baseline or ())]
+    columns = [spec.analysis.facet, "condition"]
+    if spec.effects:
+        columns += ["item", spec.effects.group]
+    variables = [variable for text in terms for term in expand(text) for variable in term]
+    return [*variables, *(f"`{name}`" for name in columns if name)]
+
+
+def _predictor_sections(study: Study, dataset: Dataset) -> list[Section]:
+    analysis, seed = study.spec.analysis, study.spec.seed
+    try:
+        tests = [compare_predictors(dataset, analysis, r, seed) for r in responses(study, dataset)]
+    except InputError as error:
+        raise InputError(f"{study.path}, [analysis]: {error}") from None
+    return predictor_sections(tests)
 
 
 def _explained(study: Study, stimuli: pd.DataFrame) -> pd.DataFrame:

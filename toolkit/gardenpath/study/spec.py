@@ -5,20 +5,23 @@ import tomllib
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, ValidationError
 
 from gardenpath.errors import InputError
 from gardenpath.files import read_text
-from gardenpath.reading.cleaning import Cleaning
+from gardenpath.reading.cleaning import Cleaning, Limits
+from gardenpath.report.output import Output
 from gardenpath.settings import Settings
 
 STUDY_FORMAT = 1
+S = TypeVar("S", bound=Settings)
 Several = Annotated[
     list[str], BeforeValidator(lambda given: given if isinstance(given, list) else [given])
 ]
 Where = dict[str, Several]
+Family = Literal["gaussian", "binomial"]
 
 
 class Data(Settings):
@@ -30,8 +33,14 @@ class Data(Settings):
     pattern: str | None = None
     wide: str | None = None
     keep: list[str] = []
+    time_unit: Literal["s", "ms", "us"] | None = None
     credit: str = ""
     restricted: bool = False
+
+
+class MeasureSettings(Limits):
+    response: str | None = None
+    family: Family | None = None
 
 
 class Predictors(Settings):
@@ -50,10 +59,10 @@ class Predictors(Settings):
 
 class Analysis(Settings):
     by: Literal["word", "region"] = "word"
-    response: str = "log(rt)"
+    response: str | None = None
     baseline: list[str] | None = None
     random: str | None = None
-    predictors: list[str] = ["surprisal", "delta", "flip", "conflict"]
+    predictors: list[str] = ["surprisal", "log1p(delta)", "flip", "conflict"]
     theories: list[str] = []
     spillover: int = Field(default=2, ge=0, le=5)
     folds: int = Field(default=5, ge=0)
@@ -66,7 +75,7 @@ class Model(Settings):
     formula: str
     where: Where = {}
     ml: bool = False
-    family: Literal["gaussian", "binomial"] = "gaussian"
+    family: Family | None = None
     contrasts: dict[str, str | dict[str, list[float] | dict[str, float]]] = {}
     simplify: bool = False
     pairwise: Several = []
@@ -98,6 +107,7 @@ class StudyFile(Settings):
     seed: int = Field(default=1, ge=0)
     data: Data = Data()
     cleaning: Cleaning = Cleaning()
+    measures: dict[str, MeasureSettings] = {}
     predictors: Predictors = Predictors()
     analysis: Analysis = Analysis()
     models: list[Model] = []
@@ -111,12 +121,13 @@ class Study:
 
     spec: StudyFile
     path: Path
-    folder: Path
+    output: Output
     data_folder: Path | None = None
     jobs: int = 1
     inputs: dict[str, Path] = field(default_factory=dict)
 
-    def find(self, name: str) -> Path:
+    def find(self, name: str, shown_as: str | None = None) -> Path:
+        """`shown_as` stands in the report for a name that may be a reader's."""
         places = [folder / name for folder in (self.data_folder, self.path.parent) if folder]
         if not (found := next((place for place in places if place.exists()), None)):
             hint = (
@@ -125,8 +136,30 @@ class Study:
                 else " If the data are elsewhere, give their folder with --data."
             )
             raise InputError(f"{self.path}: no file {' or '.join(map(str, places))}.{hint}")
-        self.inputs[Path(name).name if Path(name).is_absolute() else name] = found
+        self.output.protect(found)
+        label = shown_as or (Path(name).name if Path(name).is_absolute() else name)
+        while self.inputs.setdefault(label, found) != found:
+            label += " (another)"
         return found
+
+    def reading_times(self) -> list[Path]:
+        names = self.spec.data.reading_times
+        return [self.find(name, f"reading times {at}") for at, name in enumerate(names, 1)]
+
+    def stimuli(self) -> list[Path]:
+        """They too may come from one reader's export."""
+        names = self.spec.data.stimuli
+        return [self.find(name, f"stimuli {at}") for at, name in enumerate(names, 1)]
+
+    def find_inputs(self) -> None:
+        """Before anything is written, even to the cache."""
+        effects = self.spec.effects
+        self.output.protect(self.path)
+        self.reading_times()
+        self.options()
+        self.stimuli()
+        if effects and effects.ordinary_times:
+            self.find(effects.ordinary_times)
 
     def options(self) -> dict[str, Any]:
         """For `predict`."""
@@ -147,7 +180,17 @@ def _toml_hint(text: str, error: str) -> str:
         found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
         if not found.isascii():
             return f" Retype the {unicodedata.name(found, 'character').lower()} there."
-    return " Write a path with / in place of \\." * ("\\" in error or "hex" in error)
+    return " Write a path with / in place of \\." if "\\" in error or "hex" in error else ""
+
+
+def checked(kind: type[S], given: dict[str, Any], source: object) -> S:
+    try:
+        return kind.model_validate(given)
+    except ValidationError as errors:
+        first = errors.errors()[0]
+        place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+        where = f"{source}, {place}" if place else source
+        raise InputError(f"{where}: {first['msg'].removeprefix('Value error, ')}") from None
 
 
 def read_study(path: Path) -> StudyFile:
@@ -159,14 +202,7 @@ def read_study(path: Path) -> StudyFile:
         raise InputError(f"{path}: not valid TOML. {error}.{hint}") from None
     if isinstance(version := raw.get("format"), int) and version > STUDY_FORMAT:
         raise InputError(f"{path} has study format {version}. Upgrade gardenpath to run it.")
-    try:
-        spec = StudyFile.model_validate(raw)
-    except ValidationError as errors:
-        first = errors.errors()[0]
-        place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
-        raise InputError(
-            f"{path}{f', {place}' * bool(place)}: {first['msg'].removeprefix('Value error, ')}"
-        ) from None
+    spec = checked(StudyFile, raw, path)
     data = spec.data
     if data.simulate and data.reading_times:
         raise InputError(
@@ -177,6 +213,11 @@ def read_study(path: Path) -> StudyFile:
     if not (data.simulate or data.reading_times or spec.replication):
         raise InputError(
             f"{path}: [data] needs reading_times, or simulate with a number of readers."
+        )
+    if spec.measures and spec.analysis.response:
+        raise InputError(
+            f"{path}: with [measures], each measure has its own response. Move the line with "
+            "response from [analysis] to the measure that it is for."
         )
     if len({model.name for model in spec.models}) < len(spec.models):
         raise InputError(f"{path}: two models have the same name. Rename one.")

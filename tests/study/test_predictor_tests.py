@@ -1,0 +1,55 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks import false_positives as worlds
+from gardenpath.study.spec import Analysis
+
+SURPRISAL = Analysis(predictors=["surprisal"], folds=0)
+
+
+@pytest.fixture(scope="module")
+def design(tmp_path_factory):
+    return worlds.design(tmp_path_factory.mktemp("worlds"), readers=12)
+
+
+@pytest.mark.parametrize("cause", ["last_word", "punctuation", "word_types", "slopes"])
+def test_the_defaults_do_not_mistake_a_nuisance_for_surprisal(design, cause):
+    """Each nuisance is five times its usual size, and a test that ignores it is fooled."""
+    strong = [lambda rows, rng: 5 * getattr(worlds, cause)(rows, rng)]
+    naive = SURPRISAL.model_copy(update={"baseline": ["length"], "random": "(1 | subject)"})
+    ours, theirs = (
+        [worlds.p_values(design, strong, n, tests)[0]["surprisal"] for n in range(3)]
+        for tests in (SURPRISAL, naive)
+    )
+    assert min(theirs) < 0.001 < 0.05 < np.median(ours)
+
+
+def test_the_defaults_find_an_effect_of_two_percent_a_bit(design):
+    real = [lambda rows, _: 0.02 * rows["surprisal"]]
+    assert worlds.p_values(design, real, 1, SURPRISAL)[0]["surprisal"] < 0.01
+
+
+def test_a_blank_condition_does_not_pool_the_other_items_words(run_study, stimuli, simulated):
+    def blanked(table):
+        table = table[(table["item"] != "nz1") | (table["condition"] == "ambiguous")]
+        return table.assign(condition=table["condition"].mask(table["item"] == "nz1"))
+
+    text = "[analysis]\npredictors = ['flip']\nfolds = 0"
+    results = run_study(text, blanked(simulated), blanked(stimuli))
+    used = results.data.loc[results.fits["baseline"].design.data.index]
+    words = len(used.drop_duplicates(["item", "condition", "position"]))
+    assert len(results.fits["baseline"].random_effects["word_token"]) == words
+
+
+def test_delta_is_tested_on_a_log_scale_over_the_number_of_interpretations(run_study):
+    fits = run_study("[analysis]\npredictors = ['delta']\nfolds = 0").fits
+    terms = pd.Series(fits["log1p(delta)"].params.index)
+    assert terms.str.fullmatch(r"log1p\((delta|n_interpretations)(_lag\d)?\)").sum() == 6
+
+
+def test_a_level_that_one_item_has_does_not_stop_the_held_out_test(run_study, stimuli):
+    kinds = stimuli["item"].map({"nz1": "rare", "nz2": "a", "nz3": "a"}).fillna("b")
+    text = "[analysis]\nbaseline = ['length', 'kind']\npredictors = ['flip']\nfolds = 3"
+    table = run_study(text, sentences=stimuli.assign(kind=kinds)).tables["held-out-predictors"]
+    assert table["gain"].notna().all()

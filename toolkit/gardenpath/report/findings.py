@@ -1,0 +1,150 @@
+"""A model's coefficients as sentences, each saying where in the design it holds."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gardenpath.errors import some
+from gardenpath.report.tables import p_text
+from gardenpath.stats.formula import Term
+from gardenpath.stats.model import MixedResults
+
+ALPHA = 0.05
+MIXED_MODELS = (
+    "Mixed models maximised the profiled likelihood of lme4 (Bates, Mächler, Bolker & Walker, "
+    "2015), with Satterthwaite's degrees of freedom as in lmerTest (Kuznetsova, Brockhoff & "
+    "Christensen, 2017)."
+)
+UNPARSED = "the grammar has no analysis"
+TINY = 1e-8
+
+
+def outcome(fit: MixedResults) -> str:
+    response = fit.design.formula.response
+    return response if fit.gaussian else f"the odds that {response} is {fit.success}"
+
+
+def left_out(account: pd.DataFrame, unit: str, place: str) -> list[str]:
+    """Rows that cleaning kept and that a model still could not use."""
+    counts = account.set_index("step")["count"]
+    gaps = counts[counts.index.str.match(f"no value of |{UNPARSED}")]
+    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in gaps.items())
+    return [f"Some {unit}s are left out of {place}: {reasons}."] if reasons else []
+
+
+def coefficient_findings(fit: MixedResults, anova: pd.DataFrame | None) -> list[str]:
+    """One for every coefficient, and for a simple effect the test of its main effect too.
+
+    Each begins in lower case.
+    """
+    sentences = []
+    rows = fit.fixed.assign(variables=pd.Series(fit.design.fixed.terms, dtype=object))
+    for _, coefficients in rows.groupby(pd.factorize(rows["variables"])[0]):
+        if not (term := coefficients["variables"].iloc[0]):
+            continue
+        fixed_at, averaged = _conditions(fit, term)
+        sentences += [
+            _sentence(fit, term, row, fixed_at, averaged) for row in coefficients.to_dict("records")
+        ]
+        others = [*fixed_at, *averaged]
+        if fixed_at and anova is not None and all(_levels(fit, name) for name in others):
+            sentences += _main_effect(term, others, anova)
+    return sentences
+
+
+def _levels(fit: MixedResults, variable: str) -> tuple[str, ...] | None:
+    return fit.design.description.variables[variable].levels
+
+
+def _hypotheses(fit: MixedResults, variable: str) -> pd.DataFrame:
+    """The weights on a factor's levels that the intercept, and then each contrast, estimates."""
+    coding = fit.design.description.variables[variable].coding
+    assert coding
+    weights = np.linalg.pinv(np.insert(coding.matrix, 0, 1, axis=1))
+    return pd.DataFrame(weights, ["", *coding.names], _levels(fit, variable))
+
+
+def _conditions(fit: MixedResults, term: Term) -> tuple[dict[str, str], list[str]]:
+    """The variables that a term interacts with: those held at one value, and those averaged."""
+    fixed_at, averaged = {}, []
+    terms = fit.design.formula.fixed
+    for name in dict.fromkeys(v for t in terms if set(term) < set(t) for v in t if v not in term):
+        if not _levels(fit, name):
+            values = np.asarray(fit.design.values[name])
+            centred = abs(values.mean()) < 0.01 * values.std()
+            fixed_at[name] = f"{name} is at its mean" if centred else f"{name} is 0"
+        elif np.ptp(weights := _hypotheses(fit, name).iloc[0]) < TINY:
+            averaged.append(name)
+        elif (weights.abs() > TINY).sum() == 1:
+            fixed_at[name] = f"{name} is {weights.idxmax()}"
+        else:
+            fixed_at[name] = f"the contrasts of {name} are 0"
+    for name in term:
+        if any(re.fullmatch(rf"I\({re.escape(name)}\^\d\)", v) for t in terms for v in t):
+            fixed_at[name] = f"{name} is 0"
+    return fixed_at, averaged
+
+
+def _contrast(fit: MixedResults, variable: str, suffix: str) -> str:
+    if not _levels(fit, variable):
+        return f"{variable} [{suffix}]" if suffix else variable
+    weights = _hypotheses(fit, variable).iloc[1:].loc[suffix]
+    above, below = (some(weights.index[sign * weights > TINY], 3) for sign in (1, -1))
+    named = "" if suffix in weights.index and above == suffix else f"contrast {suffix}: "
+    return f"{variable} [{named}{above} vs {below}]"
+
+
+def _sentence(
+    fit: MixedResults,
+    term: Term,
+    row: dict[Any, Any],
+    fixed_at: dict[str, str],
+    averaged: list[str],
+) -> str:
+    parts = re.fullmatch(":".join(f"{re.escape(name)}(.*?)" for name in term), row["term"], re.S)
+    contrasted = fit.design.description.contrasted(fit.design.formula.fixed)[term]
+    effects, places = [], []
+    for name, suffix in zip(term, parts.groups() if parts else (), strict=True):
+        if _levels(fit, name) and name not in contrasted:  # it has a column for each level
+            places.append(f"{name} is {suffix}")
+        else:
+            effects.append(_contrast(fit, name, suffix))
+    where = " and ".join([*places, *fixed_at.values()])
+    scope = "".join(
+        [
+            f"where {where}, " if where else "",
+            f"averaged over {' and '.join(averaged)}, " if averaged else "",
+        ]
+    )
+    size = f"b = {row['estimate']:.3g}, SE = {row['se']:.2g}"
+    if not effects:
+        return f"{scope}the model has a term for that cell ({size})."
+    test = f"t({row['df']:.1f}) = {row['t']:.2f}" if "t" in row else f"z = {row['z']:.2f}"
+    reliable, positive = row["p"] < ALPHA, row["estimate"] > 0
+    if len(effects) > 1:
+        sign = ("positive" if positive else "negative") if reliable else "not reliable"
+        claim = f"the interaction {' × '.join(effects)} on {outcome(fit)} is {sign}"
+    else:
+        change = ("raises" if positive else "lowers") if reliable else "does not reliably change"
+        claim = f"{effects[0]} {change} {outcome(fit)}"
+    simple = "a simple effect: " if where else ""
+    return f"{scope}{claim} ({simple}{size}, {test}, {p_text(row['p'])})."
+
+
+def _main_effect(term: Term, over: list[str], anova: pd.DataFrame) -> list[str]:
+    what = f"main effect of {term[0]}" if len(term) == 1 else f"interaction {' × '.join(term)}"
+    sentences = []
+    for row in anova[(anova["term"] == ":".join(term)) & anova["p"].notna()].to_dict("records"):
+        test = (
+            f"F({row['num_df']:.0f}, {row['den_df']:.1f}) = {row['F']:.2f}"
+            if "F" in row
+            else f"χ²({row['num_df']:.0f}) = {row['chisq']:.1f}"
+        )
+        verdict = "reliable" if row["p"] < ALPHA else "not reliable"
+        sentences.append(
+            f"averaged over {' and '.join(over)}, the {what} is {verdict} "
+            f"({test}, {p_text(row['p'])})."
+        )
+    return sentences

@@ -1,0 +1,138 @@
+"""The section on the tests of predictors."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from gardenpath.report import figures
+from gardenpath.report.content import Plot, Printout, Section, Table, file_name
+from gardenpath.report.findings import ALPHA, MIXED_MODELS, left_out, outcome
+from gardenpath.report.tables import p_text
+from gardenpath.stats.model import MixedResults
+
+PER_SD = (
+    "Each predictor's effect per standard deviation, summed over its spillover, with 95% intervals."
+)
+
+
+@dataclass
+class PredictorTests:
+    """The results for one measure."""
+
+    measure: str  # empty where a study has only the one
+    account: pd.DataFrame
+    unit: str
+    spillover: int
+    baseline: MixedResults
+    fits: dict[str, MixedResults] = field(default_factory=dict)
+    tests: list[dict[str, Any]] = field(default_factory=list)
+    estimates: list[pd.DataFrame] = field(default_factory=list)
+    untested: dict[str, str] = field(default_factory=dict)  # why
+    folds: int = 0
+    held_out: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def file(self, name: str) -> str:
+        return file_name(f"{name} {self.measure}")
+
+    def titled(self, text: str) -> str:
+        return f"{self.measure}: {text}" if self.measure else text
+
+
+def predictor_sections(measures: list[PredictorTests]) -> list[Section]:
+    """Several measures share one figure of the effects, with a panel for each."""
+    sections = [_section(results) for results in measures]
+    panels = {
+        f"Change in {results.baseline.design.formula.response} per SD": pd.DataFrame(results.tests)
+        for results in measures
+        if results.tests
+    }
+    if panels:
+        draw = partial(figures.coefficient_panels, panels)
+        sections[0].parts.insert(2, Plot("coefficients", PER_SD, draw))
+    return sections
+
+
+def _section(results: PredictorTests) -> Section:
+    baseline = results.baseline
+    section = Section(f"Predictors: {results.measure}" if results.measure else "Predictors")
+    section.parts.append(
+        Table(results.file("analysed"), "The rows in these models.", results.account)
+    )
+    section.fits = {results.titled(k): v for k, v in {"baseline": baseline, **results.fits}.items()}
+    findings = left_out(results.account, results.unit, "the tests of predictors")
+    findings += [f"{name} {why}, so it is not tested." for name, why in results.untested.items()]
+    findings += [_finding(test, results) for test in results.tests]
+    section.methods = [MIXED_MODELS, _method(results)]
+    if results.tests:
+        caption = f"{PER_SD} r is its plain correlation with the mean of each {results.unit}."
+        section.parts += [
+            Table(results.file("likelihood-ratios"), caption, pd.DataFrame(results.tests)),
+            Table(
+                results.file("coefficients"),
+                "The added terms, in their own units.",
+                pd.concat(results.estimates),
+            ),
+        ]
+    for kind, table in results.held_out.items():
+        name = results.file(f"held-out-{kind}")
+        caption = f"Held-out log-likelihood gain of the {kind} over the baseline"
+        draw = partial(figures.comparison, table)
+        section.parts += [
+            Table(name, f"{caption}, in nats a row.", table),
+            Plot(name, f"{caption}, with standard errors by item.", draw),
+        ]
+        findings.append(_held_out_finding(kind, table))
+        section.methods.append(
+            f"Held-out likelihood used {results.folds} folds by item. A gain had a one-sided "
+            "paired permutation test over items and over readers, and the larger p is given."
+        )
+    section.findings = [results.titled(finding) for finding in findings]
+    section.parts.append(Printout(baseline.summary()))
+    if baseline.gaussian:
+        diagnostics = partial(figures.residuals, baseline)
+        section.parts.append(
+            Plot(results.file("residuals"), "Residuals of the baseline model.", diagnostics)
+        )
+    return section
+
+
+def _method(results: PredictorTests) -> str:
+    baseline, count = results.baseline, results.spillover
+    previous = f"{count} {results.unit}s" if count > 1 else results.unit
+    lags = f", with its values on the previous {previous}," if count else ""
+    random = baseline.design.formula.random
+    slopes = any(fit.design.formula.random != random for fit in results.fits.values())
+    return (
+        f"The baseline model was {baseline.formula}. Each predictor{lags} was added to it in turn "
+        "and tested by likelihood ratio"
+        f"{', with uncorrelated slopes by reader for it in both models' if slopes else ''}."
+    )
+
+
+def _finding(test: dict[str, Any], results: PredictorTests) -> str:
+    name = test["predictor"]
+    model = results.fits[name]
+    statistic = f"χ²({test['df']:.0f}) = {test['chisq']:.1f}, {p_text(test['p'])}"
+    remarks = "" if model.converged else " The fit did not converge."
+    if missing := results.baseline.nobs - model.nobs:
+        remarks += f" It has no value in {missing:,} of the rows, which are left out."
+    if not test["p"] < ALPHA:
+        return f"{name} does not reliably improve on the baseline ({statistic}).{remarks}"
+    direction = "shows no clear net change"
+    if test["lower"] > 0 or test["upper"] < 0:
+        direction = "rises with it" if test["estimate"] > 0 else "falls with it"
+    return (
+        f"{name} improves on the baseline ({statistic}), and {outcome(model)} {direction}.{remarks}"
+    )
+
+
+def _held_out_finding(kind: str, table: pd.DataFrame) -> str:
+    if not (table["gain"] > 0).any():
+        return f"On held-out items, none of the {kind} does better than the baseline."
+    best = table.loc[table["gain"].idxmax()]
+    gain = f"{1000 * best['gain']:.2f} nats per 1,000 rows, {p_text(best['p'])}"
+    among = f", the most among the {kind}" if len(table) > 1 else ""
+    verb = "gains" if best["p"] < ALPHA else "does not reliably gain"
+    return f"On held-out items, {best['model']} {verb} over the baseline ({gain}{among})."
