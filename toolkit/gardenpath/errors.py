@@ -25,3 +25,7 @@ def choose(name: str, known: Collection[str], what: str) -> str:
 def some(values: Iterable[object], most: int = 5) -> str:
     names = [str(v) for v in values]
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from gardenpath.errors import InputError, some
+from gardenpath.errors import InputError, counted, some
 from gardenpath.tables import SPREADSHEETS, Source
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".json", ".gz", ".parquet", "", *SPREADSHEETS}
@@ -37,12 +37,12 @@ def _data_files(folder: Path, notes: list[str]) -> list[Path]:
     if not data:
         raise InputError(f"{folder}: the folder has no data files.")
     if nested := sum(path.parent != folder for path in data):
-        notes.append(f"{nested} of the {len(data)} files that were read are in subfolders.")
+        notes.append(f"Read {counted(nested, 'file')} in subfolders.")
     if others := len(inside) - len(data):
         # What follows a dot may be a surname.
         kinds = {path.suffix.lower() for path in inside} & _COMPANIONS
-        such_as = f", such as {some(sorted(kinds))}," if kinds else ""
-        notes.append(f"{others} files of other kinds{such_as} were not read. Name one to read it.")
+        such_as = f", such as {some(sorted(kinds))}" if kinds else ""
+        notes.append(f"Passed over {counted(others, 'file')} of other kinds{such_as}.")
     return data
 
 

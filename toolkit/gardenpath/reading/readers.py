@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gardenpath.errors import InputError, some
+from gardenpath.errors import InputError, counted, some
 from gardenpath.reading.identity import identifying, personal_codes, reader_columns
 from gardenpath.reading.names import DURATIONS, PERSON_IDS, SESSION, named
 from gardenpath.tables import kept_names, label_key, plain
@@ -59,7 +59,9 @@ def without_copies(table: pd.DataFrame, sessions: pd.DataFrame, notes: list[str]
             if other["logged"] and distinct >= _SURE:
                 repeats.append(session)
     if repeats:
-        notes.append(f"{len(repeats)} readers' results were sent twice, and are counted once.")
+        notes.append(
+            f"Results that were sent twice count once ({counted(len(repeats), 'repeat')})."
+        )
         return table[~table[SESSION].isin(repeats)]
     word = [n for n in (SESSION, "trial", "item", "condition", "position", "region") if n in table]
     if not sessions["logged"].all() and table.columns.isin(("position", "region")).any():
@@ -86,7 +88,7 @@ def with_readers(
     if said := [name for name in private if name not in keep]:
         notes.append(f"Left out, since they could identify a reader: {some(said, 10)}.")
     if personal:
-        notes.append(f"{len(personal)} readers' codes could identify them, and are replaced.")
+        notes.append(f"Replaced {counted(len(personal), 'code')} that could identify a reader.")
     of_tables = table[~table[SESSION].isin(sessions.index[sessions["logged"]])]
     private += [
         name
@@ -100,8 +102,8 @@ def with_readers(
     ids = facts[named(facts.columns, PERSON_IDS)].reindex(names.drop_duplicates().index)
     if again := max((ids[name].dropna().duplicated().sum() for name in ids), default=0):
         notes.append(
-            f"{again} readers have the platform id of an earlier one, so someone may have taken "
-            "part twice. The key says who."
+            f"An earlier reader's platform id recurs in {counted(again, 'session')}, so someone "
+            "may have taken part twice. The key says who."
         )
     if sessions["logged"].any() or not names.equals(sessions["code"]):
         table["subject"] = names.reindex(table[SESSION]).array
@@ -137,11 +139,11 @@ def _people(
         else:
             split += 1
     if joined:
-        notes.append(f"{joined} readers' codes are in several files, and each is one reader.")
+        notes.append(f"Found {counted(joined, 'code')} in several files: each is one reader.")
     if split:
         notes.append(
-            f"{split} codes or file names belong to several sessions, and each session is a reader "
-            "of its own. The key says which is which."
+            f"Found {counted(split, 'code')} in several sessions: each session is a reader of its "
+            "own. The key says which is which."
         )
     return person
 

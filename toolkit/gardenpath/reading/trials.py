@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from gardenpath.errors import some
+from gardenpath.errors import counted, some
 from gardenpath.reading.log import Log, changes, set_cells
 from gardenpath.reading.names import OURS, SESSION, TRIAL_KEY
 from gardenpath.reading.scores import SCORES, checked_scores, scores
@@ -25,7 +25,7 @@ def in_trials(log: Log, is_word: pd.Series, technical: Collection[str] = ()) -> 
     if words.events.empty:
         return words.events
     if wordless := events[SESSION].nunique() - words.events[SESSION].nunique():
-        log.notes.append(f"{wordless} sessions have no word's time, and give no rows.")
+        log.notes.append(f"Left out {counted(wordless, 'session')} in which no word has a time.")
     answers = _answers(log)
     starts = _starts(words, np.cumsum(answers.notna().to_numpy() & ~chosen)[chosen])
     trial = np.cumsum(starts) - 1

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from gardenpath.errors import InputError, choose
+from gardenpath.errors import InputError, choose, counted
 from gardenpath.reading.names import DURATIONS, SESSION
 from gardenpath.tables import origin
 
@@ -32,7 +32,7 @@ def in_milliseconds(
         median = by_reader.transform("median").to_numpy()
         if "us" in usual and (in_us := median > SLOWEST).any():
             readers = table[SESSION][in_us].nunique()
-            notes.append(f"The times of {readers} readers were in microseconds, and are converted.")
+            notes.append(f"Converted the times of {counted(readers, 'reader')} from microseconds.")
             factor[in_us], median = MILLISECONDS["us"], np.where(in_us, median / 1000, median)
         elif (few := (by_reader.transform("count") < _ENOUGH).to_numpy()).any():
             median = np.where(few, times[few].median(), median)

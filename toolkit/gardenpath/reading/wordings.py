@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gardenpath.english.tokens import bare
+from gardenpath.errors import counted
 from gardenpath.stimuli import regions_of
 from gardenpath.tables import mapped
 
@@ -76,7 +77,7 @@ def by_wording(
         sentence = _with_words(sentences[row], shown) if key in varied else sentences[row]
         new_keys.append(versions.setdefault((row, sentence), f"{key}\t{len(versions)}"))
     if changed := sum(sentence != sentences[row] for row, sentence in versions):
-        log.warning("%d wordings differ from the stimuli, and have their own predictors.", changed)
+        log.warning("Added predictors for %s that the stimuli lack.", counted(changed, "wording"))
     added = stimuli.iloc[[row for row, _ in versions]].assign(
         sentence=[sentence for _, sentence in versions], key=list(versions.values())
     )
