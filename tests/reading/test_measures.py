@@ -72,3 +72,13 @@ def test_a_maze_tables_choices_are_found_and_unseen_words_are_no_errors(name):
 def test_right_and_wrong_become_one_and_zero(coded):
     found = gp.read(pd.DataFrame({"item": [1, 2], "rt": 300, "correct": coded}))
     assert found["correct"].tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("columns", [{}, {"rt": "first_fixation"}])
+def test_a_skipped_word_adds_nothing_to_its_region(columns):
+    measures = {"first_fixation": [0, 210, 0, 0], "total": [0, 400, 150, 0]}
+    table = pd.DataFrame({"item": 1, "position": [1, 2, 3, 4], **measures})
+    merged = gp.merge(table, ["The owl / flew off."], "region", "surprisal", columns=columns)
+    assert values(merged, ["first_fixation", "total", "skipped"]) == [[210, 400, 0], ["", 150, 1]]
+    if columns:
+        assert values(merged, "rt") == [210, ""]

@@ -8,6 +8,8 @@ import pandas as pd
 
 from gardenpath.english.tokens import bare
 from gardenpath.errors import InputError, choose, some
+from gardenpath.reading.kinds import EYE
+from gardenpath.reading.levels import group_numbers, trial_numbers
 from gardenpath.reading.sentences import described, has_conditions, with_keys
 from gardenpath.reading.wordings import by_wording
 from gardenpath.stimuli import regions_of, word_table
@@ -15,7 +17,6 @@ from gardenpath.tables import kept_names, label_key, mapped, origin, read_table
 
 # Predictors for some stimuli, by word or by region.
 Predict = Callable[[pd.DataFrame, str], pd.DataFrame]
-TRIAL = ("subject", "trial", "item", "condition")
 log = logging.getLogger("gardenpath")
 
 
@@ -55,7 +56,7 @@ def merge_times(
         return _joined(times, keys, predict(stimuli, "word"), "position", known)
     region = words.groupby("sentence")["unit"].transform(lambda unit: unit - unit.min() + 1)
     number = np.where(known, region.to_numpy()[at], 1)
-    summed = _summed(times.assign(key=keys, known=known, region_number=number))
+    summed, measures = _summed(times.assign(key=keys, known=known, region_number=number))
     merged = _joined(
         summed,
         summed.pop("key"),
@@ -64,7 +65,7 @@ def merge_times(
         summed.pop("known").to_numpy(),
     )
     whole = (merged.pop("words_timed") == merged["n_words"]) | merged["n_words"].isna()
-    return merged.assign(rt=merged["rt"].where(whole))
+    return merged.assign(**{name: merged[name].where(whole) for name in measures})
 
 
 def _refuse_two_sentences(stimuli: pd.DataFrame, times: pd.DataFrame) -> None:
@@ -165,26 +166,35 @@ def _joined(
     return merged
 
 
-def _summed(times: pd.DataFrame) -> pd.DataFrame:
-    """One row for each region of each trial, with the columns that are constant within it."""
-    repeat = times.groupby([*(c for c in TRIAL if c in times), "position"], dropna=False).cumcount()
-    groups = times.groupby(
-        [*(times[c] for c in TRIAL if c in times), repeat, times["region_number"]],
-        dropna=False,
-        sort=False,
-    )
-    number = groups.ngroup().to_numpy()
+def _summed(times: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """One row for each region of each trial, with the columns that are constant within it, and
+    the names of the measures that were combined."""
+    number = group_numbers(times, pd.Series(trial_numbers(times)), "region_number")
     first = np.unique(number, return_index=True)[1]
+    rules = {"rt": "sum", "maze_correct": "min"}
+    if "skipped" in times:
+        rules |= {name: kind.over_region for name, kind in EYE.items()}
+    rules = {name: rule for name, rule in rules.items() if name in times}
     varying = [
         c
         for c in times.columns
         if not times[c].iloc[first[number]].set_axis(times.index).equals(times[c])
     ]
-    summed = times.iloc[first].drop(columns=[*varying, "word", "position", "rt"], errors="ignore")
-    summed = summed.rename(columns={"region_number": "position"})
-    return summed.assign(
-        rt=groups["rt"].sum(min_count=1).to_numpy(), words_timed=groups["rt"].count().to_numpy()
-    )
+    summed = times.iloc[first].drop(columns=[*varying, "word", "position"], errors="ignore")
+    order = np.argsort(times["position"].to_numpy(), kind="stable")
+    groups = times[list(rules)].iloc[order].groupby(number[order])
+    combined = {
+        name: groups[name].agg(rule).where(groups[name].count() > 0).array
+        for name, rule in rules.items()
+    }
+    # A word that the eyes skip adds nothing, but a key press that is missing leaves a gap.
+    present = groups.size()
+    if same := [name for name in EYE if name in rules and times[name].equals(times.get("rt"))]:
+        combined["rt"] = combined[same[0]]
+    elif "rt" in rules:
+        present = groups["rt"].count()
+    summed = summed.assign(**combined, words_timed=present.to_numpy())
+    return summed.rename(columns={"region_number": "position"}), list(rules)
 
 
 def _as_phrases(

@@ -11,7 +11,7 @@ import pandas as pd
 from gardenpath.errors import InputError, some
 from gardenpath.reading.log import Log, changes, listed, spread
 from gardenpath.reading.names import SESSION, TRIAL_KEY
-from gardenpath.reading.scores import SCORES, scores
+from gardenpath.reading.scores import scores
 from gardenpath.reading.trials import in_trials
 from gardenpath.tables import origin
 
@@ -116,7 +116,7 @@ def _answers(log: Log, timing: str) -> pd.Series:
     names = [n for n in log.events.columns if n.endswith(".corr") and n.lower() != own]
     if not names:
         return log.text("correct")
-    found = np.fmin.reduce([scores(log.text(name), SCORES).to_numpy() for name in names])
+    found = np.fmin.reduce([scores(log.text(name)).to_numpy() for name in names])
     return pd.Series(found, log.events.index).map({0: "0", 1: "1"}).astype("str")
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from gardenpath.errors import counted, some
 from gardenpath.reading.log import Log, changes, set_cells
 from gardenpath.reading.names import OURS, SESSION, TRIAL_KEY
-from gardenpath.reading.scores import SCORES, checked_scores, scores
+from gardenpath.reading.scores import checked_scores, scores
 from gardenpath.tables import refuse
 from gardenpath.tables.types import typed
 
@@ -110,7 +110,7 @@ def _answers(log: Log) -> pd.Series:
     given = log.text("correct")
     if "correct" in log.columns:
         return checked_scores(log.events[[]].assign(correct=given.array), "correct")
-    return scores(given, SCORES)
+    return scores(given)
 
 
 def _by_trial(log: Log, is_word: np.ndarray, trial: np.ndarray, answers: pd.Series) -> np.ndarray:
