@@ -1,6 +1,6 @@
 """How often a study's default tests find a predictor, in simulated worlds where none has an effect.
 
-python -m benchmarks.false_positives [STUDIES] runs it alone.
+python -m benchmarks.false_positives [STUDIES [PREDICTOR...]] runs it alone.
 """
 
 import sys
@@ -136,5 +136,7 @@ def rows(options, scratch):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for row in measure(Path(folder), int(sys.argv[1]) if sys.argv[1:] else STUDIES):
+        studies = int(sys.argv[1]) if sys.argv[1:] else STUDIES
+        chosen = Analysis(predictors=sys.argv[2:]) if sys.argv[2:] else Analysis()
+        for row in measure(Path(folder), studies, analysis=chosen):
             print(f"{row.task}: {row.note}", flush=True)

@@ -21,7 +21,7 @@ def test_an_answer_counts_once_a_trial_whatever_its_name_or_times(run_study, sim
     right = gp.fit(times.drop_duplicates(["subject", "item"]), formula, family="binomial")
     assert results.fits["model m"].nobs == 48
     assert results.fits["model m"].bse.tolist() == pytest.approx(right.bse.tolist(), rel=1e-3)
-    assert f"the odds that {name} is 1" in " ".join(results.findings)
+    assert f"the chance that {name} is 1" in " ".join(results.findings)
 
 
 def test_an_answer_is_not_regressed_on_an_arbitrary_word(run_study):

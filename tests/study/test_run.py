@@ -117,10 +117,10 @@ def test_a_fault_in_a_study_file_is_named(write, text, message):
         gp.run(write("s.toml", text))
 
 
-def test_readers_are_never_pooled_for_want_of_a_column(write):
+def test_readers_are_never_pooled_for_want_of_a_column(write, tmp_path):
     write("t.csv", "who,item,position,word,rt\na,1,1,Go,300\nb,1,1,Go,400")
     with pytest.raises(gp.InputError, match="no column 'subject'"):
-        gp.run(write("s.toml", "[data]\nreading_times = 't.csv'"))
+        gp.run(write("s.toml", "[data]\nreading_times = 't.csv'"), output=tmp_path / "out")
 
 
 def test_init_overwrites_nothing(study):

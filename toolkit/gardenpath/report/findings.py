@@ -23,7 +23,7 @@ TINY = 1e-8
 
 def outcome(fit: MixedResults) -> str:
     response = fit.design.formula.response
-    return response if fit.gaussian else f"the odds that {response} is {fit.success}"
+    return response if fit.gaussian else f"the chance that {response} is {fit.success}"
 
 
 def left_out(account: pd.DataFrame, unit: str, place: str) -> list[str]:

@@ -49,8 +49,10 @@ def _write(report: Report, folder: Path) -> None:
         fits = {name: fit for section in report.sections for name, fit in section.fits.items()}
         samples = {name: tuple(fit.design.data.index.tolist()) for name, fit in fits.items()}
         columns = {rows: f"sample_{n}" for n, rows in enumerate(dict.fromkeys(samples.values()), 1)}
+        made = {name: x for fit in fits.values() for name, x in fit.design.data.items()}
         marked = report.data.assign(
-            **{name: report.data.index.isin(rows) * 1 for rows, name in columns.items()}
+            **{name: values for name, values in made.items() if name not in report.data},
+            **{name: report.data.index.isin(rows) * 1 for rows, name in columns.items()},
         )
         write_table(
             marked.assign(simulated=True) if report.simulated else marked,

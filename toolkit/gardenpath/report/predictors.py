@@ -44,7 +44,7 @@ def predictor_sections(measures: list[PredictorTests]) -> list[Section]:
     """Several measures share one figure of the effects, with a panel for each."""
     sections = [_section(results) for results in measures]
     panels = {
-        f"Change in {results.baseline.design.formula.response} per SD": pd.DataFrame(results.tests)
+        f"Change in {_scale(results.baseline)} per SD": pd.DataFrame(results.tests)
         for results in measures
         if results.tests
     }
@@ -52,6 +52,11 @@ def predictor_sections(measures: list[PredictorTests]) -> list[Section]:
         draw = partial(figures.coefficient_panels, panels)
         sections[0].parts.insert(2, Plot("coefficients", PER_SD, draw))
     return sections
+
+
+def _scale(fit: MixedResults) -> str:
+    response = fit.design.formula.response
+    return response if fit.gaussian else f"log odds of {response}"
 
 
 def _section(results: PredictorTests) -> Section:
@@ -104,10 +109,10 @@ def _method(results: PredictorTests) -> str:
     lags = f", with its values on the previous {previous}," if count else ""
     random = baseline.design.formula.random
     slopes = any(fit.design.formula.random != random for fit in results.fits.values())
+    both = ", with uncorrelated slopes by reader in both models for its part beyond the baseline"
     return (
         f"The baseline model was {baseline.formula}. Each predictor{lags} was added to it in turn "
-        "and tested by likelihood ratio"
-        f"{', with uncorrelated slopes by reader for it in both models' if slopes else ''}."
+        f"and tested by likelihood ratio{both if slopes else ''}."
     )
 
 

@@ -15,12 +15,12 @@ import pandas as pd
 
 from gardenpath.predictors.batch import BASELINE
 from gardenpath.reading.landmarks import PAUSES
-from gardenpath.reading.levels import group_numbers
+from gardenpath.reading.levels import group_numbers, is_constant
 from gardenpath.stats.formula import expand
 from gardenpath.stats.variables import Evaluator, as_factor, columns_of, find_column
 from gardenpath.study.spec import Analysis
 
-USUAL = (*BASELINE, *PAUSES, "position", "trial")
+USUAL = (*BASELINE, *PAUSES, "n_words", "position", "trial")
 GROUPS = (
     "subject",
     "item",
@@ -72,7 +72,7 @@ class Formulas:
             term,
         )
 
-    def _values(self, variable: str) -> pd.Series:
+    def values(self, variable: str) -> pd.Series:
         """Numbers, or a factor's codes as categories."""
         value = Evaluator().evaluate(variable, self.rows)
         if isinstance(value, np.ndarray):
@@ -83,8 +83,7 @@ class Formulas:
     def _varies(self, variable: str) -> bool:
         columns = [find_column(self.rows, name) for name in columns_of(variable)]
         return (
-            any(self.rows[c].nunique() > 1 for c in columns)
-            and self._values(variable).nunique() > 1
+            any(self.rows[c].nunique() > 1 for c in columns) and self.values(variable).nunique() > 1
         )
 
     @cached_property
@@ -108,28 +107,43 @@ class Formulas:
                 distinct.setdefault(number.tobytes(), name)
         return list(distinct.values())
 
-    def _slopes(self, terms: Sequence[str]) -> list[str]:
-        """A reader's own effect of each term, uncorrelated with the rest."""
-        if "subject" not in self.groups:
-            return []
-        reader, slopes = group_numbers(self.rows, "subject"), []
-        for term in (t for text in terms for t in expand(text) if t):
-            values = {variable: self._values(variable) for variable in term}
-            within = {v: x for v, x in values.items() if x.groupby(reader).nunique().max() > 1}
-            factors = [v for v, x in within.items() if isinstance(x.dtype, pd.CategoricalDtype)]
-            # Centred, or the slope's variance would stand in for part of the intercept's.
-            parts = [v if v in factors or "poly(" in v else f"scale({v})" for v in within]
-            if factors and len(factors) == len(within):
-                slopes.append(f"(1 | subject:{':'.join(factors)})")
-            elif within:
-                slopes.append(f"(0 + {':'.join(parts)} | subject)")
-        return list(dict.fromkeys(slopes))
+    def slopes(
+        self, terms: Sequence[str], baseline: np.ndarray, ending: str = ""
+    ) -> tuple[list[str], pd.DataFrame]:
+        """Each reader's own effect of each term, as uncorrelated random terms and their columns.
 
-    def formula(self, *added: str, tested: Sequence[str] = ()) -> str:
-        """Readers may differ in the terms that are `tested`, whether or not they are `added`."""
-        if self.analysis.random is None:
-            random = [*(f"(1 | {name})" for name in self.groups), *self._slopes(tested)]
-        else:
-            random = [self.analysis.random]
-        terms = filter(None, dict.fromkeys([*self.baseline, *added, *random]))
+        A test weighs only the part of a term that the `baseline` columns leave unexplained, so
+        that part has the slope. On the whole term, readers' differences would be underrated.
+        """
+        slopes, columns = [], pd.DataFrame(index=self.rows.index)
+        if self.analysis.random is not None or "subject" not in self.groups:
+            return [], columns
+        reader = group_numbers(self.rows, "subject")
+        for term in (t for text in terms for t in expand(text) if t):
+            values = {variable: self.values(variable) for variable in term}
+            within = {v: x for v, x in values.items() if not is_constant(x, reader)}
+            factors = [v for v, x in within.items() if isinstance(x.dtype, pd.CategoricalDtype)]
+            if numbers := [v for v in within if v not in factors]:
+                own = _unexplained(np.prod([within[v] for v in numbers], axis=0), baseline)
+                name = "unexplained_" + re.sub(r"\W+", "_", " ".join([*numbers, ending])).strip("_")
+                if own is not None:
+                    columns[name] = own
+                    slopes.append(f"(0 + {':'.join([name, *factors])} | subject)")
+            elif factors:
+                slopes.append(f"(1 | subject:{':'.join(factors)})")
+        return slopes, columns
+
+    def formula(self, *added: str) -> str:
+        random = [f"(1 | {name})" for name in self.groups]
+        random = random if self.analysis.random is None else [self.analysis.random]
+        terms = filter(None, dict.fromkeys([*self.baseline, *random, *added]))
         return f"{self.response} ~ {' + '.join(terms) or 1}"
+
+
+def _unexplained(values: np.ndarray, columns: np.ndarray) -> np.ndarray | None:
+    """Standardised residuals of a regression, or None if it leaves none."""
+    columns = np.column_stack([np.ones(len(values)), columns])
+    known = np.isfinite(values) & np.isfinite(columns).all(axis=1)
+    rest = values - columns @ np.linalg.lstsq(columns[known], values[known])[0]
+    size = rest[known].std()
+    return rest / size if size > 1e-6 * values[known].std() > 0 else None

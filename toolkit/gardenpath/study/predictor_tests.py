@@ -1,8 +1,10 @@
 """Each predictor against a baseline, by likelihood ratio and on held-out items."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from gardenpath.errors import InputError
@@ -28,9 +30,9 @@ def compare_predictors(
     theories = {t: [*map(tamed, theory_columns(t).values())] for t in analysis.theories}
     sample = _sample(dataset, analysis, response, [*wanted, *sum(theories.values(), [])])
     formulas = Formulas(analysis, response.text, sample.rows)
-    tester = _Tester(formulas, response.family, {})
+    tester = _Tester(formulas, response)
     results = PredictorTests(
-        response.label, sample.account, sample.unit, analysis.spillover, tester.fit()
+        response.label, sample.account, sample.unit, analysis.spillover, tester.baseline
     )
     blocks = {}
     for name in wanted:
@@ -83,14 +85,14 @@ def _sample(dataset: Dataset, analysis: Analysis, response: Response, terms: lis
 @dataclass(frozen=True)
 class _Tester:
     formulas: Formulas
-    family: str
-    fitted: dict[str, MixedResults]
+    response: Response
 
-    def fit(self, *added: str, tested: tuple[str, ...] = ()) -> MixedResults:
-        formula = self.formulas.formula(*added, tested=tested)
-        if formula not in self.fitted:
-            self.fitted[formula] = fit(self.formulas.rows, formula, True, self.family)
-        return self.fitted[formula]
+    def fit(self, rows: pd.DataFrame, *added: str) -> MixedResults:
+        return fit(rows, self.formulas.formula(*added), True, self.response.family)
+
+    @cached_property
+    def baseline(self) -> MixedResults:
+        return self.fit(self.formulas.rows)
 
     def beside(self, name: str) -> list[str]:
         return self.formulas.terms(other) if (other := companion(name)) else []
@@ -100,8 +102,14 @@ class _Tester:
     ) -> tuple[MixedResults, dict[str, Any], pd.DataFrame] | None:
         """The larger model, the test, and the added coefficients. None if it adds none."""
         beside, rows = self.beside(name), self.formulas.rows
-        new = tuple(term for term in terms if term not in (*self.formulas.baseline, *beside))
-        smaller, larger = self.fit(*beside, tested=new), self.fit(*beside, *new, tested=new)
+        new = [term for term in terms if term not in (*self.formulas.baseline, *beside)]
+        known = np.column_stack(
+            [self.baseline.design.fixed.values, *map(self.formulas.values, beside)]
+        )
+        slopes, columns = self.formulas.slopes(new, known, self.response.label)
+        rows, shared = rows.assign(**columns), [*beside, *slopes]
+        smaller = self.fit(rows, *shared) if shared else self.baseline
+        larger = self.fit(rows, *shared, *new) if new else smaller
         added = ~larger.params.index.isin(smaller.params.index)
         if larger.n_parameters <= smaller.n_parameters:
             return None
