@@ -6,7 +6,7 @@ at the verb's best sense. It learns from role-annotated text and has seen no rat
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -20,6 +20,13 @@ from gardenpath.semantics.words import noun_lemma, verb_lemma
 from gardenpath.tables import read_model_table
 
 SMOOTHING = ("good-turing", "nouns", "verbs")
+# Whose counts a filler's probability is estimated from, and the smoothing steps that this takes.
+ESTIMATES = {
+    "word": set(),
+    "noun class": {"nouns"},
+    "verb class": {"verbs"},
+    "both classes": {"nouns", "verbs"},
+}
 Sense = tuple[str, str]  # verb and frame
 
 
@@ -52,6 +59,8 @@ class RoleModel:
     synsets: dict[str, list[str]]
     clusters: pd.DataFrame  # P(cluster | sense)
     smoothing: frozenset[str]
+    weights: Sequence[float] = (1.0,) * len(ESTIMATES)
+    _pooled: dict[str, dict[str, np.ndarray]] = field(default_factory=dict, repr=False)
 
     def _distribution(self, *columns: str) -> GoodTuring:
         counts = self.counts.groupby(["verb", "sense", *columns])["count"].sum()
@@ -75,14 +84,18 @@ class RoleModel:
         return self.counts.set_index(["verb", "sense", "role"])["general"].to_dict()
 
     @cached_property
-    def _by_cluster(self) -> dict[str, pd.DataFrame]:
-        """P(noun | cluster), for each of agent, patient and recipient."""
-        tables = {}
-        for role, rows in self.counts[self.counts["general"] != ""].groupby("general"):
-            shares = self.clusters.loc[pd.MultiIndex.from_frame(rows[["verb", "sense"]])]
+    def _memberships(self) -> dict[Sense, np.ndarray]:
+        return dict(zip(self.clusters.index, self.clusters.to_numpy(), strict=True))
+
+    def _by_cluster(self, role: str) -> dict[str, np.ndarray]:
+        """P(noun | cluster, role)."""
+        if role not in self._pooled:
+            rows = self.counts[self.counts["role"] == role]
+            shares = self.clusters.reindex(pd.MultiIndex.from_frame(rows[["verb", "sense"]]))
             weighted = pd.DataFrame(shares.to_numpy() * rows[["count"]].to_numpy(), rows["noun"])
-            tables[str(role)] = weighted.groupby(level=0).sum() / (weighted.sum() + 1e-9)
-        return tables
+            table = weighted.groupby(level=0).sum() / (weighted.sum() + 1e-9)
+            self._pooled[role] = dict(zip(table.index, table.to_numpy(), strict=True))
+        return self._pooled[role]
 
     @cached_property
     def _members(self) -> dict[str, list[str]]:
@@ -100,20 +113,24 @@ class RoleModel:
                 shares[other] += 1 / len(self.synsets[other]) / len(self._members[synset])
         return shares or {noun: 1.0}
 
-    def _filler(self, sense: Sense, function: str, role: str, noun: str) -> float:
-        """The mean of the word's own estimate and those of its classes."""
+    def estimates(self, sense: Sense, function: str, role: str, noun: str) -> list[float]:
+        """P(noun | sense, function, role) in each of the ways in ESTIMATES."""
         context, fillers = (*sense, function, role), self._terms[2]
-        sets = [{noun: 1.0}, *([self._synonyms(noun)] if "nouns" in self.smoothing else [])]
-        estimates = [sum(w * fillers.p(context, n) for n, w in nouns.items()) for nouns in sets]
-        table = self._by_cluster.get(self._general.get((*sense, role), ""))
-        if "verbs" in self.smoothing and table is not None:
-            membership = self.clusters.loc[sense].to_numpy()
-            for nouns in sets:
-                known = [n for n in nouns if n in table.index]
-                estimates.append(
-                    sum(nouns[n] * table.loc[n].to_numpy() @ membership for n in known)
-                )
-        return float(np.mean(estimates))
+        pooled, membership = self._by_cluster(role), self._memberships[sense]
+        sets = ({noun: 1.0}, self._synonyms(noun))
+        return [
+            *(sum(w * fillers.p(context, n) for n, w in nouns.items()) for nouns in sets),
+            *(
+                sum(w * pooled[n] @ membership for n, w in nouns.items() if n in pooled)
+                for nouns in sets
+            ),
+        ]
+
+    def _filler(self, sense: Sense, function: str, role: str, noun: str) -> float:
+        """The estimates that the smoothing steps allow, interpolated."""
+        allowed = [steps <= self.smoothing for steps in ESTIMATES.values()]
+        weights = np.where(allowed, self.weights, 0)
+        return float(np.average(self.estimates(sense, function, role, noun), weights=weights))
 
     def joint(self, sense: Sense, role: str, noun: str, function: str | None = None) -> float:
         """Summed over the sense's functions, unless one is given."""
@@ -134,7 +151,7 @@ class RoleModel:
             self.joint(sense, name, noun_lemma(noun))
             for sense in self._senses.get(verb_lemma(verb), ())
             for name in self._roles(sense)
-            if self._general[(*sense, name)] == role
+            if role in self._general[(*sense, name)].split()
         ]
         return max(values, default=0) or np.nan
 
@@ -170,17 +187,27 @@ def load_roles(
 
 
 def _load(folder: Path, smoothing: frozenset[str]) -> RoleModel:
-    read_manifest(folder, "roles")
+    weights = read_manifest(folder, "roles").get("weights", RoleModel.weights)
     counts, synsets, clusters = (
         read_model_table(
             folder / f"{name}.tsv.gz", text=("verb", "sense", "role", "noun", "synsets")
         )
         for name in ("counts", "synsets", "clusters")
     )
-    classes = {
-        noun: ids.split() for noun, ids in zip(synsets["noun"], synsets["synsets"], strict=True)
-    }
-    return RoleModel(counts, classes, clusters.set_index(["verb", "sense"]), smoothing)
+    return role_model(counts, synsets, clusters, smoothing, weights)
+
+
+def role_model(
+    counts: pd.DataFrame,
+    synsets: pd.DataFrame,
+    clusters: pd.DataFrame,
+    smoothing: Collection[str] = SMOOTHING,
+    weights: Sequence[float] = RoleModel.weights,
+) -> RoleModel:
+    """From the three tables that training writes."""
+    classes = dict(zip(synsets["noun"].tolist(), map(str.split, synsets["synsets"]), strict=True))
+    memberships = clusters.set_index(["verb", "sense"])
+    return RoleModel(counts, classes, memberships, frozenset(smoothing), weights)
 
 
 @cache

@@ -4,16 +4,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import spearmanr
 
 from gardenpath.files import NORMS, read_manifest
 from gardenpath.pipeline import predict
 from gardenpath.predictors.explain import explain
 from gardenpath.report.content import Section, Table
 from gardenpath.semantics.plausibility import plausibility
-from gardenpath.semantics.roles import SMOOTHING
+from gardenpath.semantics.roles import SMOOTHING, load_roles
+from gardenpath.semantics.words import noun_lemma, verb_lemma
 from gardenpath.study.replication.comparison import beside
 from gardenpath.study.spec import Replication, Study
 
+SAMPLE = 56
 ABLATION = {
     "no smoothing": (),
     "Good-Turing": SMOOTHING[:1],
@@ -105,7 +108,7 @@ def _ratings(study: Study, spec: Replication) -> Section:
     table_1["difference"] = table_1["default model"] - table_1["printed"]
     table_1["log10 P, paper's model"] = np.log10(plausibility(table_1, model="pkc")["plausibility"])
     validated = read_manifest(NORMS / "plausibility", "plausibility")["cross_validated_spearman"]
-    rows, ours = [], {}
+    rows, ours, subsets = [], {}, []
     for name in validated:
         for label, steps in ABLATION.items():
             scored = plausibility(study.find(spec.files[name]), model="pkc", smoothing=steps)
@@ -115,6 +118,7 @@ def _ratings(study: Study, spec: Replication) -> Section:
             ]
             rows.append((name, label, len(scored), *ours[name]))
         rows.append((name, "default model, on unseen verbs", len(scored), 1.0, validated[name]))
+        subsets += [(name, *row) for row in _subsets(scored, spec.printed["table_2"][name][0])]
     return Section(
         "Ratings",
         [
@@ -137,6 +141,12 @@ def _ratings(study: Study, spec: Replication) -> Section:
                 "The smoothing ablation.",
                 pd.DataFrame(rows, columns=["ratings", "model", "n", "coverage", "ρ"]),
             ),
+            Table(
+                "subsets",
+                "The paper's model on parts of each set. `low` and `high` hold 95% of samples of "
+                f"{SAMPLE} ratings, as many as the paper's model covered of McRae's.",
+                pd.DataFrame(subsets, columns=["ratings", "subset", "n", "ρ", "low", "high"]),
+            ),
         ],
         [
             f"On the {name} ratings the paper's model, rebuilt, has ρ = {rho:.2f} at "
@@ -145,3 +155,28 @@ def _ratings(study: Study, spec: Replication) -> Section:
             for name, (coverage, rho) in ours.items()
         ],
     )
+
+
+def _subsets(scored: pd.DataFrame, coverage: float) -> list[tuple[Any, ...]]:
+    """How ρ depends on what FrameNet holds, and how far it varies in a set as small as theirs."""
+    counts, covered = load_roles().counts, scored.dropna(subset="plausibility")
+    verb, noun = covered["verb"].map(verb_lemma), covered["noun"].map(noun_lemma)
+    seen = pd.MultiIndex.from_arrays([verb, noun]).isin(counts.set_index(["verb", "noun"]).index)
+    examples = verb.map(counts.groupby("verb")["count"].sum())
+    subsets = {
+        "all": covered,
+        "the best attested verbs, to the printed coverage": covered[
+            examples.rank(ascending=False, method="min") <= coverage * len(scored)
+        ],
+        "pairs seen in training": covered[seen],
+        "unseen pairs": covered[~seen],
+        "all, without the verb's frequency": covered.assign(
+            plausibility=covered["plausibility"] / examples
+        ),
+    }
+    rng, rows = np.random.default_rng(0), []
+    for label, part in subsets.items():
+        values = part[["plausibility", "rating"]].to_numpy()
+        samples = [spearmanr(rng.choice(values, SAMPLE))[0] for _ in range(400)]
+        rows.append((label, len(part), spearmanr(values)[0], *np.quantile(samples, [0.025, 0.975])))
+    return rows
