@@ -31,6 +31,7 @@ norms: $(READY)
 	$(BIN)/gardenpath train grammar $(DATA)/treebank -o norms/grammar
 	$(BIN)/gardenpath train roles -o norms/roles
 	$(BIN)/gardenpath train plausibility $(DATA)/ratings -o norms/plausibility
+	$(BIN)/gardenpath train modifiers -o norms/modifiers --treebank $(DATA)/treebank
 	$(BIN)/gardenpath train gender -o norms/gender
 	$(BIN)/gardenpath train linking -o norms/linking --columns rt=mean_rt \
 		$(DATA)/reading/natural-stories/reading-times.csv $(DATA)/reading/natural-stories/stimuli.csv \

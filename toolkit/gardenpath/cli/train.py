@@ -108,6 +108,31 @@ def plausibility(
 
 
 @train.command()
+def modifiers(
+    output: Folder,
+    cache: Cache = CACHE,
+    treebank: Annotated[
+        Path | None,
+        option("Print how well the tables attach the phrases of these trees, less every tenth."),
+    ] = None,
+) -> None:
+    """Heads' preferences for prepositions, and for the nouns that follow them."""
+    from gardenpath.semantics.modifiers import load_modifiers
+    from gardenpath.training.attachments import evaluate_attachments
+    from gardenpath.training.corpus import parsed_text
+    from gardenpath.training.modifiers import train_modifiers
+    from gardenpath.training.treebank import read_treebank
+
+    refuse_overwrite(output, [cache, treebank])
+    trees = read_treebank(treebank) if treebank else []
+    with _resources():
+        train_modifiers(parsed_text(cache), cache, output)
+    if trees:
+        used = [tree for at, tree in enumerate(trees) if at % 10]
+        print(evaluate_attachments(load_modifiers(output), used).round(3).to_json(orient="index"))
+
+
+@train.command()
 def gender(output: Folder) -> None:
     """Nouns' and names' gender and animacy."""
     from gardenpath.training.gender import train_gender

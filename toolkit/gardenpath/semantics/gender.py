@@ -3,7 +3,8 @@
 from functools import cache, lru_cache
 
 from gardenpath.english.tokens import bare
-from gardenpath.semantics.words import bundled_arrays, bundled_vocabulary, noun_lemma
+from gardenpath.files import NORMS
+from gardenpath.semantics.words import bundled_vocabulary, listed_words, noun_lemma, open_arrays
 
 UNKNOWN = (0.5, 0.5)
 _CLOSED = {
@@ -34,8 +35,8 @@ def is_person(word: str) -> float:
 @cache
 def _tables() -> tuple[bytes, dict[str, int]]:
     """Two percentages a row, and the names' rows, which follow the nouns'."""
-    with bundled_arrays("gender") as arrays:
-        names = arrays["names"].tobytes().decode().split("\n")
+    with open_arrays(NORMS / "gender", "gender") as arrays:
+        names = listed_words(arrays["names"])
         first = len(arrays["percent"]) - len(names)
         return arrays["percent"].tobytes(), {name: at for at, name in enumerate(names, first)}
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,14 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from gardenpath.english.tokens import bare
-from gardenpath.semantics.words import Vocabulary, bundled_arrays, bundled_vocabulary, noun_lemma
+from gardenpath.files import NORMS
+from gardenpath.semantics.words import (
+    Vocabulary,
+    bundled_vocabulary,
+    listed_words,
+    noun_lemma,
+    open_arrays,
+)
 
 CLASSES = ("<first name>", "<name>", "<year>", "<number>")
 ROLE_PREPOSITIONS = {"instrument": ("with",), "location": ("in", "at", "on")}
@@ -123,9 +131,13 @@ class Modifiers:
         return can_fill / (1 + np.exp(-sum(fits) / len(fits)))
 
 
+def load_modifiers(folder: Path) -> Modifiers:
+    with open_arrays(folder, "modifiers") as arrays:
+        tables = dict(arrays)
+    lists = (listed_words(tables.pop(name)) for name in ("extras", "prepositions"))
+    return Modifiers(Rows.of(*lists), tables)
+
+
 @cache
 def bundled_modifiers() -> Modifiers:
-    with bundled_arrays("modifiers") as arrays:
-        tables = dict(arrays)
-    lists = (tables.pop(name).tobytes().decode().split("\n") for name in ("extras", "prepositions"))
-    return Modifiers(Rows.of(*lists), tables)
+    return load_modifiers(NORMS / "modifiers")

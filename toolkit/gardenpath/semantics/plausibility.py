@@ -11,6 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gardenpath.errors import InputError
+from gardenpath.files import NORMS
+from gardenpath.semantics.modifiers import ROLE_PREPOSITIONS, bundled_modifiers, rows_of
 from gardenpath.semantics.norms import (
     ROLE_NAMES,
     ROLES,
@@ -24,15 +26,16 @@ from gardenpath.semantics.roles import SMOOTHING, load_roles
 from gardenpath.semantics.words import (
     WORD_LISTS,
     Vocabulary,
-    bundled_arrays,
     bundled_vocabulary,
     noun_lemma,
+    open_arrays,
     verb_lemma,
 )
 from gardenpath.tables import Source, plain, read_table, with_columns
 
 SOURCES = ("", "model", "back-off", "norm")
 MODEL, BACK_OFF, NORM = 1, 2, 3
+MODIFIER_NAMES = {role: role for role in ROLE_PREPOSITIONS}
 
 
 @dataclass(frozen=True)
@@ -84,10 +87,29 @@ class Plausibility:
 
 @cache
 def bundled_plausibility() -> Plausibility:
-    with bundled_arrays("plausibility") as arrays:
+    with open_arrays(NORMS / "plausibility", "plausibility") as arrays:
         tables = {name: arrays[name] for name in arrays if name not in WORD_LISTS}
     pairs = np.cumsum(tables["pair_steps"], dtype=np.int64)
     return Plausibility(bundled_vocabulary(), {**tables, "pairs": pairs})
+
+
+def _default_fits(
+    verbs: pd.Series, nouns: pd.Series, roles: pd.Series, norms: Norms
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    values, sources = np.empty(len(roles)), np.empty(len(roles), np.int64)
+    numbered = pd.Index(ROLES).get_indexer(pd.Index(roles)).astype(np.int64)
+    at = numbered >= 0
+    values[at], sources[at] = bundled_plausibility().fits(verbs[at], nouns[at], numbered[at], norms)
+    vocabulary = bundled_vocabulary()
+    for role in roles[~at].unique():
+        at = (roles == role).to_numpy()
+        fits = bundled_modifiers().role_fit(verbs[at], nouns[at], role)
+        backed_off = rows_of(verbs[at], lambda verb: vocabulary.verb(verb)[1]) | rows_of(
+            nouns[at], lambda noun: vocabulary.noun(noun)[1]
+        )
+        values[at] = (1 + (TOP_RATING - 1) * fits) / TOP_RATING
+        sources[at] = np.where(backed_off, BACK_OFF, MODEL)
+    return values, sources
 
 
 def plausibility(
@@ -98,6 +120,8 @@ def plausibility(
 ) -> pd.DataFrame:
     """Add `plausibility` and `plausibility_source` to a table of `verb`, `noun` and `role`.
 
+    A role is agent, patient or recipient, or under the default model instrument or location.
+
     `model="pkc"`, or a folder from `gardenpath train roles`, gives the joint probability of Padó,
     Keller & Crocker's model instead, with the `smoothing` steps named. It is missing where that
     model has no coverage.
@@ -106,15 +130,14 @@ def plausibility(
     verbs, nouns, roles = (
         words(table, "verb"),
         words(table, "noun"),
-        named(table, "role", ROLE_NAMES),
+        named(table, "role", ROLE_NAMES | (MODIFIER_NAMES if model is None else {})),
     )
     if model is None and smoothing is not None or model is not None and norms is not None:
         raise InputError(
             "Norms go with the default model only, and smoothing with a role model only."
         )
     if model is None:
-        numbered = pd.Index(ROLES).get_indexer(pd.Index(roles)).astype(np.int64)
-        values, sources = bundled_plausibility().fits(verbs, nouns, numbered, read_norms(norms))
+        values, sources = _default_fits(verbs, nouns, roles, read_norms(norms))
     else:
         chosen = load_roles(
             None if model == "pkc" else model, SMOOTHING if smoothing is None else smoothing

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from pathlib import Path
 
 import numpy as np
 from numpy.lib.npyio import NpzFile
@@ -89,13 +90,17 @@ class Vocabulary:
         return next((self.nouns[h] for h in map(noun_lemma, heads) if h in self.nouns), -1), True
 
 
-def bundled_arrays(kind: str) -> NpzFile:
-    read_manifest(NORMS / kind, kind)
-    return np.load(NORMS / kind / "tables.npz")
+def open_arrays(folder: Path, kind: str) -> NpzFile:
+    read_manifest(folder, kind)
+    return np.load(folder / "tables.npz")
+
+
+def listed_words(array: np.ndarray) -> list[str]:
+    return array.tobytes().decode().split("\n")
 
 
 @cache
 def bundled_vocabulary() -> Vocabulary:
     """The plausibility model's words. The modifier and gender tables have the same rows."""
-    with bundled_arrays("plausibility") as arrays:
-        return Vocabulary.of(*(arrays[name].tobytes().decode().split("\n") for name in WORD_LISTS))
+    with open_arrays(NORMS / "plausibility", "plausibility") as arrays:
+        return Vocabulary.of(*(listed_words(arrays[name]) for name in WORD_LISTS))
