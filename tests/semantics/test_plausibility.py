@@ -17,6 +17,10 @@ def scored(*triples, **options):
         ("bake loaf patient", "bake chef patient"),
         ("diagnose physician agent", "diagnose toddler agent"),
         ("give child recipient", "give spoon recipient"),
+        ("slice knife instrument", "slice pillow instrument"),
+        ("eat fork instrument", "eat friend instrument"),
+        ("swim lake location", "swim office location"),
+        ("cook kitchen location", "cook spoon location"),
     ],
 )
 def test_typical_fillers_score_higher(better, worse):
@@ -75,3 +79,15 @@ def test_the_role_model_uses_no_role_twice():
 def test_smoothing_gives_unseen_fillers_some_probability():
     assert scored("arrest magician patient", model="pkc", smoothing=[])["plausibility"].isna().all()
     assert scored("arrest magician patient", model="pkc")["plausibility"][0] > 0
+
+
+def test_roles_of_every_kind_can_share_a_table():
+    rows = ["cut wug instrument", "cut chef agent", "cut kitchen Location", "cut knife instrument"]
+    found = scored(*rows)
+    assert found["plausibility"].tolist() == [scored(row)["plausibility"][0] for row in rows]
+    assert found["plausibility_source"].tolist() == ["back-off", "model", "model", "model"]
+
+
+def test_the_role_model_has_no_instruments():
+    with pytest.raises(gp.InputError, match="not a known role"):
+        scored("cut knife instrument", model="pkc")
