@@ -30,6 +30,15 @@ def test_the_defaults_find_an_effect_of_two_percent_a_bit(design):
     assert worlds.p_values(design, real, 1, SURPRISAL)[0]["surprisal"] < 0.01
 
 
+def test_readers_slopes_are_on_the_part_that_the_baseline_leaves(run_study):
+    fit = run_study("[analysis]\npredictors = ['surprisal']\nfolds = 0").fits["surprisal"]
+    with_slope = fit.design.data.corrwith(
+        fit.design.data["unexplained_surprisal"], numeric_only=True
+    )
+    assert with_slope["log_frequency"] == pytest.approx(0, abs=1e-8)
+    assert with_slope["surprisal"] > 0.1
+
+
 def test_a_blank_condition_does_not_pool_the_other_items_words(run_study, stimuli, simulated):
     def blanked(table):
         table = table[(table["item"] != "nz1") | (table["condition"] == "ambiguous")]
