@@ -64,9 +64,11 @@ def test_a_factor_named_like_a_statistic_keeps_its_column(trials):
     assert pairs["t"].tolist() == pytest.approx((pairs["estimate"] / pairs["se"]).tolist())
 
 
-def test_a_covariate_has_no_pairs(trials):
+def test_a_covariates_contrast_is_its_slope(trials):
+    fit = gp.fit(trials, "y ~ x + b")
+    assert fit.pairwise("x")["estimate"].tolist() == pytest.approx([fit.params["x"]])
     with pytest.raises(gp.InputError, match="x is held at its mean"):
-        gp.fit(trials, "y ~ x").pairwise("x")
+        fit.contrast("x", [1])
 
 
 def test_a_held_out_loss_is_not_significant(trials):

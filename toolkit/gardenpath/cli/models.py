@@ -3,6 +3,7 @@
 import json
 import math
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,9 +23,13 @@ from gardenpath.cli.app import (
     option,
     pairs,
 )
-from gardenpath.errors import InputError
+from gardenpath.errors import InputError, choose
 
-Family = Annotated[str, option("gaussian or binomial.")]
+Family = Annotated[str, option("gaussian, binomial, gamma, inverse-gaussian, poisson or ordinal.")]
+Link = Annotated[
+    str | None, option("log, identity or inverse; logit or probit. Default: the first.")
+]
+Weights = Annotated[str | None, option("A column of weights, or of trials for a proportion.")]
 
 
 def _for_json(value: Any) -> Any:
@@ -35,6 +40,47 @@ def _for_json(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+@dataclass(frozen=True)
+class Means:
+    """The options that ask for means, trends and contrasts of them."""
+
+    factors: list[str]
+    by: list[str]
+    at: dict[str, str]
+    scale: str
+    test: str | None
+    trend: str | None
+    adjust: str | None
+
+    def __post_init__(self) -> None:
+        choose(self.scale, ("link", "response", "ratio"), "scale")
+        if not (self.factors or self.trend) and (self.by or self.at or self.scale != "link"):
+            raise InputError("--by, --at and --scale need --means or --trends.")
+        if self.test and not self.factors:
+            raise InputError("--test compares means, so name their factors with --means.")
+
+    def tables(self, result: Any) -> tuple[dict[str, Any], dict[str, str]]:
+        """By name, and a remark on what the first averages over."""
+        if not (self.factors or self.trend):
+            return {}, {}
+        cells = [*self.factors, *self.by]
+        at = {name: [part.strip() for part in text.split(";")] for name, text in self.at.items()}
+        own = {"type": "link" if self.scale == "link" else "response", "at": at}
+        if self.trend:
+            tables = {"trends": result.trends(self.trend, cells, **own)}
+        else:
+            tables = {"means": result.marginal_means(cells, **own)}
+        remarks = dict.fromkeys(tables, result.reference(cells, at))
+        options = {"by": self.by, "type": self.scale, "at": at, "trend": self.trend}
+        options |= {"adjust": self.adjust} if self.adjust else {}
+        if self.test:
+            tables["contrasts"] = result.contrast(self.factors, self.test, **options)
+        elif len(self.factors) == 1 or self.factors and max(map(len, tables.values())) > 1:
+            compared = result.pairwise(self.factors, **options)
+            tables["pairwise" if "contrast" in compared else "trends"] = compared
+        return tables, remarks
+
+
 @app.command()
 def fit(
     data: Annotated[Path, argument("A table.")],
@@ -43,25 +89,52 @@ def fit(
     ],
     ml: Annotated[bool, option("Maximum likelihood in place of REML.", "--ml")] = False,
     family: Family = "gaussian",
+    link: Link = None,
+    weights: Weights = None,
     as_json: Annotated[bool, option("Print the results as JSON.", "--json")] = False,
     contrasts: Annotated[
         str | None,
-        option("As condition=sum: treatment, treatment:LEVEL, sum, half, helmert or poly."),
+        option("As condition=sum: treatment, treatment:LEVEL, sum, half, helmert, poly or sdif."),
     ] = None,
+    hypotheses: Annotated[
+        str | None,
+        option('What the coefficients of a factor compare: "load=mid - low; high - mid".'),
+    ] = None,
+    split_factors: Annotated[
+        bool, option("Let || also part the columns of a factor.", "--split-factors")
+    ] = False,
     simplify: Annotated[
         bool, option("Drop random slopes while the fit is singular.", "--simplify")
     ] = False,
-    anova: Annotated[bool, option("Add type III tests.", "--anova")] = False,
+    anova: Annotated[bool, option("Add tests of the terms.", "--anova")] = False,
+    anova_type: Annotated[int | None, option("Their type: 1, 2 or 3. Default: 3.")] = None,
+    drop1: Annotated[bool, option("Add a test of dropping each term.", "--drop1")] = False,
     means: Annotated[
         str | None, option("Add marginal means and pairwise contrasts of these factors.")
     ] = None,
-    adjust: Annotated[str, option("For --means: tukey, holm, bonferroni, fdr or none.")] = "tukey",
+    by: Annotated[str | None, option("For --means: compare within these factors.")] = None,
+    at: Annotated[
+        str | None, option('For --means and --trends: set predictors, as "length=4;8,load=low".')
+    ] = None,
+    scale: Annotated[
+        str, option("For --means and --trends: link, response (as ms), or ratio for contrasts.")
+    ] = "link",
+    test: Annotated[
+        str | None, option('For --means: your own contrasts, as "(a + b)/2 - c; a - b".')
+    ] = None,
+    trends: Annotated[
+        str | None, option("Add this covariate's slopes, in place of the means of --means.")
+    ] = None,
+    adjust: Annotated[
+        str | None, option("tukey (the default for pairs), holm, bonferroni, fdr or none.")
+    ] = None,
     against: Annotated[
         str | None, option("Add a likelihood-ratio test against this formula.")
     ] = None,
     held_out: Annotated[
         str | None, option("With --against, add the held-out gain in folds by this column.")
     ] = None,
+    profile: Annotated[bool, option("Add profile-likelihood intervals.", "--profile")] = False,
     bootstrap: Annotated[
         int, option("Add intervals from this many parametric-bootstrap samples.", min=0)
     ] = 0,
@@ -76,26 +149,38 @@ def fit(
     from gardenpath.tables import read_table, write_table
 
     check_output(output, [data])
-    if held_out and (not against or family != "gaussian"):
-        raise InputError("--held-out needs a Gaussian model, and a baseline given with --against.")
+    if held_out and not against:
+        raise InputError("--held-out needs a baseline given with --against.")
+    asked = Means(listed(means), listed(by), pairs(at, "--at"), scale, test, trends, adjust)
     table, coding = read_table(data), pairs(contrasts, "--contrasts")
-    result = gardenpath.fit(table, formula, ml, family, coding, simplify)
-    extras, remarks = {}, {}
-    if anova:
-        extras["anova"] = result.anova()
-    if means:
-        extras["means"] = result.marginal_means(listed(means))
-        remarks["means"] = result.reference(listed(means))
-        if len(extras["means"]) > 1:
-            extras["pairwise"] = result.pairwise(listed(means), adjust=adjust)
+    response = {"family": family, "link": link, "weights": weights}
+    result = gardenpath.fit(
+        table,
+        formula,
+        ml,
+        contrasts=coding,
+        simplify=simplify,
+        hypotheses=pairs(hypotheses, "--hypotheses"),
+        split_factors=split_factors,
+        **response,
+    )
+    extras: dict[str, Any] = {}
+    if anova or anova_type is not None:
+        extras["anova"] = result.anova(3 if anova_type is None else anova_type)
+    if drop1:
+        extras["drop1"] = result.drop1()
+    found, remarks = asked.tables(result)
+    extras |= found
     if against:
-        extras["comparison"] = gardenpath.compare(
-            result, gardenpath.fit(table, against, True, family)
-        )
-    if held_out:
-        extras["held_out"] = gardenpath.held_out(
-            table, against, {formula: result.formula}, held_out, seed=seed
-        )
+        baseline = gardenpath.fit(table, against, True, split_factors=split_factors, **response)
+        extras["comparison"] = gardenpath.compare(result, baseline)
+        if held_out:
+            models = {formula: result.formula}
+            extras["held_out"] = gardenpath.held_out(
+                table, baseline.formula, models, held_out, seed=seed, **response
+            )
+    if profile:
+        extras["profile"] = result.profile()
     if bootstrap:
         extras["bootstrap"] = result.bootstrap(bootstrap, seed=seed, jobs=jobs, scheduler=scheduler)
     if output:
@@ -136,6 +221,8 @@ def power(
         float | None, option("The true effect. Default: the pilot's, or the predicted one.")
     ] = None,
     family: Family = "gaussian",
+    link: Link = None,
+    weights: Weights = None,
     subject: Annotated[str, option("Pilot: the column of subjects.")] = "subject",
     item: Annotated[str, option("Pilot: the column of items.")] = "item",
     region: Region = None,
@@ -154,7 +241,6 @@ def power(
     output: Output = None,
 ) -> None:
     """Power by simulation, over numbers of subjects and items."""
-    from gardenpath.errors import choose
     from gardenpath.tables import write_table
 
     check_output(output, [source], plot)

@@ -5,6 +5,7 @@ R reads every cell as text, and then gives each column the type, levels and codi
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,12 +14,16 @@ import pandas as pd
 from gardenpath.stats.contrasts import Coding
 from gardenpath.stats.design import Design
 from gardenpath.stats.factors import LOGICAL, level_name
-from gardenpath.stats.formula import NAME, variables_in
+from gardenpath.stats.formula import NAME, Formula, RandomTerm, variables_in
+from gardenpath.stats.ordinal import Ordinal
 from gardenpath.stats.variables import bare_column, columns_of, find_column
 from gardenpath.tables.formulas import as_text
 
 if TYPE_CHECKING:
     from gardenpath.stats.model import MixedResults
+
+R_FAMILIES = {"gamma": "Gamma", "inverse-gaussian": "inverse.gaussian"}
+CANONICAL = {("binomial", "logit"), ("poisson", "log")}  # where glmer's likelihood is ours
 
 
 def _text(value: str) -> str:
@@ -86,20 +91,70 @@ def _is_default(design: Design, name: str) -> bool:
     return treatment and named and not getattr(value, "ordered", False)
 
 
-def _formula(design: Design) -> str:
+def _quoted(design: Design, text: str) -> str:
     """Quotes every column's name, since R has reserved words and reads escapes in a name."""
     columns = {c for variable in design.formula.variables for c in columns_of(variable)}
 
     def quoted(match: re.Match[str]) -> str:
         name = match[0].strip("`")
-        return "`{}`".format(name.replace("\\", "\\\\")) if name in columns else match[0]
+        is_column = name in columns and not re.match(r"\(| = ", text[match.end() :])
+        return "`{}`".format(name.replace("\\", "\\\\")) if is_column else match[0]
 
-    return re.sub(rf'"[^"]*"|\d[\d.]*(?:e[-+]?\d+)?|{NAME}', quoted, str(design.formula))
+    return re.sub(rf'"[^"]*"|\d[\d.]*(?:e[-+]?\d+)?|{NAME}', quoted, text)
 
 
-def _call(fit: "MixedResults") -> str:
+def _evaluated(design: Design, variable: str) -> str:
+    return f"eval(str2lang({_text(_quoted(design, variable))}), d)"
+
+
+def _spelt_out(design: Design) -> tuple[Formula, list[str]]:
+    """The formula as R's packages need it, and the lines that make its new columns."""
+    formula, lines, random = design.formula, [], []
+    for number, term in enumerate(formula.random, 1):
+        if not term.diagonal:
+            random.append(term)
+            continue
+        terms = str(replace(formula, response="", fixed=term.terms, random=(), offsets=()))
+        lines.append(f"z <- model.matrix(as.formula({_text(_quoted(design, terms))}), d)")
+        width = len(design.description.columns(term.terms, design.values, len(design.prior)).names)
+        for at in range(1, width + 1):
+            name = f".z{number}.{at}"
+            lines.append(f"d[[{_text(name)}]] <- z[, {at}]")
+            random.append(RandomTerm(((f"`{name}`",),), term.group))
+    if isinstance(design.family, Ordinal):
+        rating = f"factor({_evaluated(design, formula.response)}, {_texts(design.family.levels)})"
+        lines.append(f'd[[".rating"]] <- {rating}')
+        formula = replace(formula, response=".rating")
+    if formula.weights:
+        lines.append(f'd[[".weights"]] <- {_evaluated(design, formula.weights)}')
+    return replace(formula, random=tuple(random)), lines
+
+
+def _fitter(fit: "MixedResults") -> tuple[str, list[str]]:
+    """The R function that maximises the same likelihood, and its own arguments."""
+    family, link, mixed = fit.model.family, fit.model.link, bool(fit.design.groups)
+    if fit.gaussian:
+        options = [f"REML = {LOGICAL[not fit.model.ml]}", 'control = lmerControl("bobyqa")']
+        return ("lmer", options) if mixed else ("lm", [])
+    if family == "ordinal":
+        return "ordinal::clmm" if mixed else "ordinal::clm", [f"link = {_text(link)}"]
+    chosen = [f"family = {R_FAMILIES.get(family, family)}({_text(link)})"]
+    if not mixed:
+        return "glm", chosen
+    if family == "inverse-gaussian" or (family, link) in CANONICAL:
+        return "glmer", [*chosen, 'control = glmerControl("bobyqa")']
+    # glmmTMB needs a start where every mean is positive.
+    start = f"start = list(beta = c({', '.join(map(repr, fit.params.tolist()))}))"
+    return "glmmTMB::glmmTMB", chosen if link in ("log", "probit") else [*chosen, start]
+
+
+def _refit(name: str, fit: "MixedResults") -> Iterator[str]:
     design = fit.design
-    arguments = [f"as.formula({_text(_formula(design))})", "d"]
+    formula, lines = _spelt_out(design)
+    yield from lines
+    arguments = [f"as.formula({_text(_quoted(design, str(formula)))})", "data = d"]
+    if formula.weights:
+        arguments.append("weights = .weights")
     derived = {
         name: coding
         for name in variables_in(design.formula.fixed)
@@ -110,14 +165,10 @@ def _call(fit: "MixedResults") -> str:
     if derived:
         matrices = ", ".join(map(_matrix, derived.values()))
         arguments.append(f"contrasts = setNames(list({matrices}), {_texts(derived)})")
-    if not fit.gaussian:
-        arguments.append("family = binomial")
-    if not design.groups:
-        return f"{'lm' if fit.gaussian else 'glm'}({', '.join(arguments)})"
-    if fit.gaussian:
-        arguments.append(f"REML = {LOGICAL[not fit.model.ml]}")
-    function = "lmer" if fit.gaussian else "glmer"
-    return f'{function}({", ".join(arguments)}, control = {function}Control("bobyqa"))'
+    function, options = _fitter(fit)
+    if fit.model.family == "inverse-gaussian" and design.groups:
+        yield "# glmer's likelihood for this family is another approximation, and its SDs differ."
+    yield f"fits[[{_text(name)}]] <- {function}({', '.join([*arguments, *options])})"
 
 
 def r_script(
@@ -128,6 +179,7 @@ def r_script(
         lines.append("# The reading times are SIMULATED.")
     lines += [
         "library(lmerTest)",
+        "library(splines)",
         f'merged <- read.csv({_text(data_file)}, colClasses = "character", na.strings = "",',
         '                   check.names = FALSE, encoding = "UTF-8")',
         "fits <- list()",
@@ -138,6 +190,6 @@ def r_script(
             f"cells <- merged[merged[[{_text(rows[name])}]] == 1, ]",
             "d <- cells[0]",
             *_columns(fit.design),
-            f"fits[[{_text(name)}]] <- {_call(fit)}",
+            *_refit(name, fit),
         ]
     return "\n".join([*lines, "", "print(lapply(fits, summary))", ""])

@@ -1,10 +1,12 @@
 """Mixed models. Each stage imports only from those before it.
 
-formula   formula, factors, transforms, variables, contrasts
-design    description (what the fit froze about each variable), aliasing, checks, design
-solver    kernels, blocks, optimise, solution, gaussian, binomial, solver
-results   satterthwaite, varcorr, prediction, grid, summary
-tests     anova, marginal, bootstrap
-users     model (the statsmodels face of all the above), fitting, likelihood_ratio, heldout,
-          copies, power
+formula   formula, kernels, factors, splines, transforms, variables, contrasts
+response  links, families, ordinal, responses
+design    description (what the fit froze about each variable), aliasing, checks, design,
+          preparation
+solver    blocks, optimise, solution, gaussian, laplace, solver
+results   coefficients, surface, satterthwaite, varcorr, prediction, scales, grid, summary
+tests     anova, deletion, multiplicity, marginal, forecast, profile, bootstrap
+users     inference, model (the statsmodels face of all the above), fitting, likelihood_ratio,
+          heldout, copies, power
 """

@@ -1,8 +1,8 @@
-"""Type III tests of the fixed terms, as SAS and lmerTest define them.
+"""Tests of the fixed terms, as SAS and lmerTest define them.
 
-A term's hypothesis involves no term but those that contain it, and is orthogonal to theirs. That
-is stated over one indicator column a cell, so no coding, level order or unit can change it, even
-where cells are empty.
+A term's type III hypothesis involves no term but those that contain it, and is orthogonal to
+theirs. That is stated over one indicator column a cell, so no coding, level order or unit can
+change it, even where cells are empty.
 """
 
 from functools import cached_property
@@ -11,13 +11,16 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from gardenpath.errors import some
+from gardenpath.errors import InputError, some
 from gardenpath.stats import satterthwaite
 from gardenpath.stats.aliasing import independent_columns
+from gardenpath.stats.description import Columns
 from gardenpath.stats.design import Design
 from gardenpath.stats.formula import Term
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.solver import Estimates
+
+TYPES = {"1": 1, "2": 2, "3": 3, "I": 1, "II": 2, "III": 3}
 
 
 class Hypotheses:
@@ -78,6 +81,14 @@ class Hypotheses:
         return (self.triangle / self.triangle.diagonal()[:, None])[self.design.fixed.of(term)]
 
 
+def _after(root: Floats, columns: Columns, term: Term, later: list[Term]) -> Floats:
+    """The term, adjusted for all but the `later` terms. `root` is of X'X, or of a precision."""
+    stage = np.array([2 if owner in later else owner == term for owner in columns.terms], int)
+    order = np.argsort(stage, kind="stable")
+    triangle = np.asarray(np.linalg.qr(root[:, order], "r"))
+    return (triangle / triangle.diagonal()[:, None])[stage[order] == 1][:, np.argsort(order)]
+
+
 def _beyond(space: Floats, columns: Floats) -> Floats:
     """An orthonormal basis of the part of `space` that is orthogonal to `columns`."""
     inside = space.T @ columns
@@ -98,25 +109,41 @@ def joint_test(fit: Estimates, rows: Floats) -> dict[str, float]:
     return {"num_df": count, "den_df": df, "sum_sq": wald * fit.scale, "F": ratio, "p": p}
 
 
-def type_three(fit: Estimates) -> pd.DataFrame:
-    hypotheses, terms = Hypotheses(fit.design), list(filter(None, fit.design.formula.fixed))
+def _rows(fit: Estimates, hypotheses: Hypotheses, term: Term, kind: int) -> Floats:
+    fixed = fit.design.formula.fixed
     # For a lone term the types agree, and lmerTest takes its df from the rows of type I.
-    rows_of = hypotheses.in_sequence if len(terms) == 1 else hypotheses.of
-    tests = []
-    for term in terms:
-        rows = rows_of(term)
-        note = _note(hypotheses, term, len(rows))
+    if sum(map(bool, fixed)) == 1 or kind == 1 and fit.gaussian:
+        return hypotheses.in_sequence(term)
+    if kind == 3:
+        return hypotheses.of(term)
+    if fit.gaussian:
+        outer = [other for other in fixed if hypotheses.contains(other, term)]
+        return _after(hypotheses.triangle, fit.design.fixed, term, outer)
+    # As in car::Anova, the estimates' own covariance takes the place of X'X.
+    outer = [other for other in fixed if set(term) < set(other)]
+    root = np.linalg.inv(np.linalg.cholesky(fit.solution.covariance))
+    later = outer if kind == 2 else list(fixed[fixed.index(term) + 1 :])
+    return _after(root, fit.design.fixed, term, later)
+
+
+def term_tests(fit: Estimates, kind: int | str = 3) -> pd.DataFrame:
+    if (number := TYPES.get(str(kind).upper())) is None:
+        raise InputError(f"The type of an anova is 1, 2 or 3, and not {kind}.")
+    hypotheses, tests = Hypotheses(fit.design), []
+    for term in filter(None, fit.design.formula.fixed):
+        rows = _rows(fit, hypotheses, term, number)
+        note = _note(hypotheses, term, len(rows), number)
         tests.append({"term": ":".join(term), **joint_test(fit, rows), "note": note})
     table = pd.DataFrame(tests, columns=["term", *joint_test(fit, np.empty((0, 0))), "note"])
     return table if any(table["note"]) else table.drop(columns="note")
 
 
-def _note(hypotheses: Hypotheses, term: Term, tested: int) -> str:
+def _note(hypotheses: Hypotheses, term: Term, tested: int, kind: int) -> str:
     design = hypotheses.design
     if cells := design.empty_cells(term):
         return f"No row has {some(cells)}."
     if tested < (columns := design.every_column.of(term).sum()):
         return f"Other terms determine {columns - tested} of its {columns} columns."
-    if nested := hypotheses.nested_in(term):
+    if kind == 3 and (nested := hypotheses.nested_in(term)):
         return f"Averaged over {some(nested)}; lmerTest tests it at one level."
     return ""

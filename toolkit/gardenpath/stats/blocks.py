@@ -115,17 +115,15 @@ class Layout:
 
     def gather(self, effects: list[Floats]) -> Floats:
         """Zb."""
-        parts = zip(self.z, self.codes, effects, strict=True)
-        return np.sum([np.einsum("ij,ij->i", z, own[codes]) for z, codes, own in parts], axis=0)
+        total = np.zeros(len(self.rest))
+        for z, codes, own in zip(self.z, self.codes, effects, strict=True):
+            kernels.gather(z, codes, np.ascontiguousarray(own), total)
+        return total
 
     def scatter(self, values: Floats) -> list[Floats]:
         """Z'v."""
-        return [
-            np.array([np.bincount(codes, column * values, count) for column in z.T], float)
-            .reshape(-1, count)
-            .T
-            for z, codes, count in zip(self.z, self.codes, self.levels, strict=True)
-        ]
+        parts = zip(self.z, self.codes, self.levels, strict=True)
+        return [kernels.scatter(*part, np.ascontiguousarray(values, float)) for part in parts]
 
 
 def _whitener(group: Group) -> Floats:
@@ -174,7 +172,7 @@ class Factorisation:
         system = _by_rows(layout.scale(roots, self.scaled.T, transpose=True))
         system.flat[: layout.random * (layout.width + 1) : layout.width + 1] += 1
         self.lower, failed = lapack.dpotrf(system.T, lower=1, clean=1, overwrite_a=1)
-        if failed:
+        if failed or not np.isfinite(self.first_determinant):
             raise np.linalg.LinAlgError
 
     def log_determinant(self, size: int) -> float:
@@ -227,6 +225,21 @@ class Factorisation:
             left = self.scaled[:, start:end].reshape(-1, len(root))
             slopes.append(left.T @ inverse[:, start:end].reshape(-1, len(root)))
         return Derivative(2 * layout.pack(slopes), v_rest, z1_r_v, z1_r_v_r_z1)
+
+    def leverage(self, derivative: "Derivative") -> Floats:
+        """z'Λ(Λ'Z'WZΛ + I)⁻¹Λ'z for each row, from the derivative of the log-determinant."""
+        layout = self.layout
+        return kernels.leverage(
+            layout.codes[0],
+            layout.z[0],
+            layout.where,
+            layout.rest,
+            layout.pair,
+            self.l1_inv_lambda.mT @ self.l1_inv_lambda,
+            derivative.v_rest,
+            np.ascontiguousarray(derivative.z1_r_v),
+            derivative.z1_r_v_r_z1,
+        )
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,12 @@ from gardenpath.stats.checks import check_predictor
 from gardenpath.stats.contrasts import Contrasts
 from gardenpath.stats.description import Columns, Description, Matrix, describe, side_by_side
 from gardenpath.stats.factors import Codes, Factor, Value, combined
+from gardenpath.stats.families import Family
 from gardenpath.stats.formula import Formula, Term
+from gardenpath.stats.ordinal import Ordinal
+from gardenpath.stats.responses import GAUSSIAN, read_response, refuse_rows
 from gardenpath.stats.variables import Evaluator, columns_of, find_column, is_missing
-from gardenpath.tables import numbers, origin
+from gardenpath.tables import origin
 from gardenpath.tables.types import EMPTY, as_declared
 
 MOST_NAMED_CELLS = 1000
@@ -77,6 +80,19 @@ class Design:
     every_column: Columns
     aliasing: Aliasing
     groups: tuple[Group, ...]  # the one with most random effects first
+    family: Family = GAUSSIAN
+    weights: Matrix | None = None
+    trials: Matrix | None = None  # of which a binomial response is the share that succeed
+
+    @cached_property
+    def prior(self) -> Matrix:
+        """Each row's whole weight."""
+        given = (part for part in (self.weights, self.trials) if part is not None)
+        return np.prod([np.ones(len(self.response)), *given], axis=0)
+
+    @cached_property
+    def offset(self) -> Matrix:
+        return offset_of(self.formula, self.values, len(self.response))
 
     @cached_property
     def fixed(self) -> Columns:
@@ -115,12 +131,25 @@ class Design:
             used=np.ones(len(rows), bool),
             values={name: value[rows] for name, value in self.values.items()},
             response=self.response[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            trials=None if self.trials is None else self.trials[rows],
             every_column=columns,
             aliasing=aliasing_of(columns.values),
             groups=_largest_first(
                 g.take(rows, (copies or {}).get(g.name, ())) for g in self.groups
             ),
         )
+
+    def without(self, term: Term) -> "Design":
+        """On the same rows, with the other terms coded as they are."""
+        columns = self.every_column.take(~self.every_column.of(term))
+        formula = replace(self.formula, fixed=tuple(t for t in self.formula.fixed if t != term))
+        aliasing = aliasing_of(columns.values)
+        return replace(self, formula=formula, every_column=columns, aliasing=aliasing)
+
+
+def offset_of(formula: Formula, values: Mapping[str, Value], rows: int) -> Matrix:
+    return sum((np.ravel(np.asarray(values[name])) for name in formula.offsets), np.zeros(rows))
 
 
 def columns_in(variables: Iterable[str], data: pd.DataFrame) -> list[str]:
@@ -154,7 +183,7 @@ def build_design(
     formula: Formula,
     data: pd.DataFrame,
     contrasts: Contrasts = None,
-    binary: bool = False,
+    family: Family = GAUSSIAN,
     check_groups: bool = True,
 ) -> Design:
     """As in R, `scale` and `poly` see every row, and incomplete rows go afterwards."""
@@ -162,61 +191,67 @@ def build_design(
     evaluator = Evaluator()
     response = evaluator.evaluate(formula.response, data)
     values = {name: evaluator.evaluate(name, data) for name in formula.predictors}
+    values |= {name: evaluator.numbers(name, data) for name in formula.offsets}
     labels = {name: evaluator.labels(name, data) for name in formula.grouping}
     used = ~np.any([is_missing(v) for v in (response, *values.values(), *labels.values())], axis=0)
+    weights = _weights(formula.weights, evaluator, data) if formula.weights else None
+    if weights is not None:
+        used &= weights > 0
+    if not isinstance(response, Factor) and response.shape[1:] == (2,):
+        used &= response.any(axis=1)  # no trials
     if (rows := int(used.sum())) == 0:
         raise InputError(
             f"{origin(data)}: no row has a value for all of {', '.join(data.columns)}."
         )
     values = {name: _in_rows(value, used) for name, value in values.items()}
     for name, value in values.items():
-        check_predictor(name, value, data)
+        if name not in formula.offsets:
+            check_predictor(name, value, data)
     description = describe(evaluator, values, contrasts)
     columns = description.columns(formula.fixed, values, rows)
     aliasing = aliasing_of(columns.values)
     if rows <= aliasing.kept.sum():
         raise InputError(f"{rows} rows are too few to estimate {len(columns.names)} fixed effects.")
-    outcome, success = _response(formula.response, _in_rows(response, used), data, binary)
+    outcome = read_response(
+        formula.response,
+        _in_rows(response, used),
+        None if weights is None else weights[used],
+        data if used.all() else data[used],
+        family,
+    )
+    if isinstance(family, Ordinal) and () not in formula.fixed:
+        raise InputError("An ordinal model's thresholds are its intercepts. Remove the 0 or -1.")
     groups = _largest_first(
         _group(formula, variables, [labels[v][used] for v in variables], description, values)
         for variables in dict.fromkeys(term.group for term in formula.random)
     )
     for group in groups if check_groups else ():
-        _check_group(group, rows, binary)
+        _check_group(group, rows, family)
     return Design(
-        formula, description, data, used, values, outcome, success, columns, aliasing, groups
+        formula,
+        description,
+        data,
+        used,
+        values,
+        outcome.values,
+        outcome.success,
+        columns,
+        aliasing,
+        groups,
+        outcome.family,
+        outcome.weights,
+        outcome.trials,
     )
+
+
+def _weights(name: str, evaluator: Evaluator, data: pd.DataFrame) -> Matrix:
+    weights = evaluator.numbers(name, data)
+    refuse_rows(data, weights < 0, name, weights, "but a weight cannot be negative. Mend the row.")
+    return weights
 
 
 def _in_rows(value: Value, rows: NDArray[np.bool_]) -> Value:
     return value[rows].without_unused() if isinstance(value, Factor) else value[rows]
-
-
-def _response(
-    name: str, value: Value, data: pd.DataFrame, binary: bool
-) -> tuple[Matrix, str | None]:
-    """As in R, the second of two levels is the success."""
-    success = "1"
-    if isinstance(value, Factor):
-        if not (binary or value.logical) or len(value.levels) > 2:
-            if binary:
-                raise InputError(
-                    f"A binomial response has two levels, and '{name}' has {len(value.levels)}. "
-                    f'Name the success, as in I({name} == "{value.levels[-1]}").'
-                )
-            numbers(data, find_column(data, columns_of(name)[0]))
-            raise InputError(
-                f"The response '{name}' is text or a categorical. It has to be a column of numbers."
-            )
-        success, value = value.levels[-1], value.codes.astype(float)
-    if value.size != len(value) or np.ptp(value) == 0:
-        raise InputError(f"The response '{name}' has to be one column, and to vary.")
-    if binary and not np.isin(value, (0, 1)).all():
-        raise InputError(
-            f"A binomial response is 0 or 1, and '{name}' has other values. "
-            f"Name the success, as in I({name} == {value.max():g})."
-        )
-    return value.ravel(), success if binary else None
 
 
 def random_blocks(
@@ -234,16 +269,23 @@ def _group(
 ) -> Group:
     codes, first = combined([factor.codes for factor in labels])
     blocks = random_blocks(formula, variables, description, values, len(codes))
-    keys, widths = tuple(f[first] for f in labels), tuple(len(block.names) for block in blocks)
-    return Group(variables, codes, keys, side_by_side(blocks, len(codes)), widths)
+    widths: list[int] = []
+    for term, block in zip(
+        (r for r in formula.random if r.group == variables), blocks, strict=True
+    ):
+        widths += [1 for _ in block.names] if term.diagonal else [len(block.names)]
+    keys = tuple(factor[first] for factor in labels)
+    return Group(variables, codes, keys, side_by_side(blocks, len(codes)), tuple(widths))
 
 
-def _check_group(group: Group, rows: int, binary: bool) -> None:
+def _check_group(group: Group, rows: int, family: Family) -> None:
     if group.size < 2:
         raise InputError(
             f"The grouping factor '{group.name}' has only one level. Remove its random term."
         )
-    if (effects := group.size * max(group.blocks)) >= rows + binary:
+    # A family with no dispersion can have an effect for every row.
+    effects = group.size * max(group.blocks)
+    if effects > rows or effects == rows and family.dispersed:
         raise InputError(
             f"'{group.name}' would have {effects:,} random effects for {rows:,} "
             "rows, so they cannot be told from the residuals. Simplify its random term."

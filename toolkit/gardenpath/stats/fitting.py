@@ -1,19 +1,14 @@
 """From a table and a formula to a fit, with opt-in simplification of the random effects."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-import pandas as pd
-
-from gardenpath.errors import InputError, choose
 from gardenpath.stats.contrasts import Contrasts
-from gardenpath.stats.description import contrast_keys
-from gardenpath.stats.design import Design, build_design, typed_columns
-from gardenpath.stats.formula import Formula, parse_formula
+from gardenpath.stats.design import build_design
+from gardenpath.stats.formula import Formula
 from gardenpath.stats.model import MixedModel, MixedResults
-from gardenpath.stats.solver import FAMILIES
+from gardenpath.stats.preparation import Weights, design_of, with_hypotheses
 from gardenpath.stats.varcorr import Problem
-from gardenpath.tables import Source, read_table
+from gardenpath.tables import Source
 
 
 def fit(
@@ -23,43 +18,32 @@ def fit(
     family: str = "gaussian",
     contrasts: Contrasts = None,
     simplify: bool = False,
+    *,
+    link: str | None = None,
+    weights: Weights = None,
+    hypotheses: Contrasts = None,
+    split_factors: bool = False,
 ) -> MixedResults:
-    """Fit an lme4 formula by REML, by ML, or for `family="binomial"` by Laplace approximation.
+    """Fit an lme4 formula: by REML or ML if Gaussian, and otherwise by Laplace approximation.
 
+    `family` is "gaussian", "binomial", "gamma", "inverse-gaussian", "poisson" or "ordinal".
     `contrasts` maps a factor to "treatment", "treatment:LEVEL", "sum", "half" (±0.5), "helmert",
-    "poly" or your own weights. `simplify` drops random slopes one at a time while the fit
-    is singular or unconverged, and records each step in the summary.
+    "poly", "sdif" or your own columns; `hypotheses` maps one to the comparisons that its
+    coefficients should be. `split_factors` makes || part a factor's columns too. `simplify` drops
+    random slopes one at a time while the fit is singular or unconverged, and records each step.
     """
-    parsed = parse_formula(formula)
+    design = design_of(data, formula, family, link, contrasts, weights, hypotheses, split_factors)
     steps: list[str] = []
-    binary = choose(family, FAMILIES, "family") == "binomial"
-    frame = table_of(data, parsed.variables)
-    design = build_design(parsed, frame, contrasts, binary)
-    check_contrasts(contrasts, [design])
     while True:
-        result = MixedModel(design, ml, family).fit()
+        result = MixedModel(design, ml).fit()
         problems = result.problems if simplify else []
         simpler = next(filter(None, (_without(design.formula, p) for p in problems)), None)
         if simpler is None:
             result.simplification = steps
             return result
-        design = build_design(simpler[0], frame, contrasts, binary)
+        codings = with_hypotheses(contrasts, hypotheses)
+        design = build_design(simpler[0], design.data, codings, design.family)
         steps.append(simpler[1])
-
-
-def table_of(data: Source, variables: Sequence[str]) -> pd.DataFrame:
-    """A data frame keeps its index, so that residuals line up with it."""
-    return typed_columns(variables, data) if isinstance(data, pd.DataFrame) else read_table(data)
-
-
-def check_contrasts(contrasts: Contrasts, designs: Sequence[Design]) -> None:
-    factors = [name for d in designs for name in d.description.factors(d.formula.predictors)]
-    for name in contrasts or ():
-        if not any(name in contrast_keys(factor) for factor in factors):
-            raise InputError(
-                f"Contrasts are given for '{name}', which is not a factor in the formula. "
-                f"Check the name, or write factor({name}) if it holds numbers."
-            )
 
 
 def _without(formula: Formula, problem: Problem) -> tuple[Formula, str] | None:

@@ -11,7 +11,7 @@ from formulaic.parser import DefaultFormulaParser
 from gardenpath.errors import InputError
 
 Term = tuple[str, ...]  # its variables; the intercept has none
-NAME = r"`[^`]+`|(?:[^\W\d]|\.(?!\d))[\w.]*"
+NAME = r"`[^`]+`|(?:splines::)?(?:[^\W\d]|\.(?!\d))[\w.]*"
 HIGHEST_POWER = 8
 
 
@@ -19,6 +19,11 @@ HIGHEST_POWER = 8
 class RandomTerm:
     terms: tuple[Term, ...]
     group: Term
+    diagonal: bool = False  # no column is correlated with another, not even within a factor
+
+    def __str__(self) -> str:
+        written = f"({_written(self.terms)} | {':'.join(self.group)})"
+        return f"diag{written}" if self.diagonal else written
 
 
 @dataclass(frozen=True)
@@ -26,10 +31,17 @@ class Formula:
     response: str
     fixed: tuple[Term, ...]
     random: tuple[RandomTerm, ...]
+    offsets: tuple[str, ...] = ()
+    weights: str | None = None  # given beside the formula's text
+
+    @property
+    def systematic(self) -> tuple[Term, ...]:
+        """The fixed terms, and then a term for each offset."""
+        return (*self.fixed, *((offset,) for offset in self.offsets))
 
     @property
     def predictors(self) -> list[str]:
-        return variables_in([*self.fixed, *(term for r in self.random for term in r.terms)])
+        return variables_in([*self.systematic, *(term for r in self.random for term in r.terms)])
 
     @property
     def grouping(self) -> list[str]:
@@ -37,11 +49,13 @@ class Formula:
 
     @property
     def variables(self) -> list[str]:
-        return list(dict.fromkeys([self.response, *self.predictors, *self.grouping]))
+        names = [self.response, *self.predictors, *self.grouping, self.weights]
+        return list(dict.fromkeys(filter(None, names)))
 
     def __str__(self) -> str:
-        random = [f"({_written(r.terms)} | {':'.join(r.group)})" for r in self.random]
-        return f"{self.response} ~ {' + '.join([_written(self.fixed), *random])}"
+        return (
+            f"{self.response} ~ {' + '.join([_written(self.systematic), *map(str, self.random)])}"
+        )
 
 
 def variables_in(terms: Iterable[Term]) -> list[str]:
@@ -54,24 +68,35 @@ def _written(terms: tuple[Term, ...]) -> str:
 
 
 @lru_cache(maxsize=256)
-def parse_formula(text: str) -> Formula:
+def parse_formula(text: str, split_factors: bool = False) -> Formula:
+    """With `split_factors`, (terms || group) means diag(terms | group)."""
     sides = split(text, "~")
     if len(sides) != 2 or not all(side.strip() for side in sides):
         raise InputError(f"The formula '{text}' needs the form 'response ~ terms'.")
     fixed: list[str] = []
     random: list[RandomTerm] = []
     for part in split(sides[1], "+"):
-        bars = split(part.strip()[1:], "|", closing=True) if part.strip().startswith("(") else []
-        if len(bars) > 1:
-            inside = "|".join(bars)
-            random += _random_terms(bars)
-            fixed += filter(None, [part.strip()[len(inside) + 2 :].strip()])
+        opening = re.match(r"\s*(diag\s*)?\(", part)
+        bars = split(part[opening.end() :], "|", closing=True) if opening else []
+        if opening and len(bars) > 1:
+            random += _random_terms(bars, bool(opening[1]) or split_factors and len(bars) == 3)
+            fixed += filter(None, [part[opening.end() + len("|".join(bars)) + 1 :].strip()])
         else:
             fixed.append(part)
-    return Formula(_deparse(sides[0]), expand("+".join(fixed) or "1"), tuple(random))
+    terms = expand("+".join(fixed) or "1")
+    offsets = tuple(term[0] for term in terms if len(term) == 1 and _is_offset(term[0]))
+    terms = tuple(term for term in terms if len(term) != 1 or term[0] not in offsets)
+    for name in variables_in([*terms, *(term for r in random for term in r.terms)]):
+        if _is_offset(name):
+            raise InputError(f"{name} has to stand alone among the fixed terms, after a +.")
+    return Formula(_deparse(sides[0]), terms, tuple(random), offsets)
 
 
-def _random_terms(bars: list[str]) -> list[RandomTerm]:
+def _is_offset(variable: str) -> bool:
+    return variable.partition("(")[:2] == ("offset", "(")
+
+
+def _random_terms(bars: list[str], diagonal: bool) -> list[RandomTerm]:
     if len(bars) > 3 or len(bars) == 3 and bars[1] or not (bars[0].strip() and bars[-1].strip()):
         raise InputError(f"Cannot read '({'|'.join(bars)})'. Write it as (terms | group).")
     terms = expand(bars[0])
@@ -80,8 +105,8 @@ def _random_terms(bars: list[str]) -> list[RandomTerm]:
         raise InputError(f"'({'|'.join(bars)})' needs both a term and a grouping factor.")
     if "/" in bars[-1]:
         groups = [group[::-1] for group in groups]  # lme4 names a/b's inner factor b:a
-    blocks = [(term,) for term in terms] if len(bars) == 3 else [terms]
-    return [RandomTerm(block, group) for group in groups for block in blocks]
+    blocks = [(term,) for term in terms] if len(bars) == 3 and not diagonal else [terms]
+    return [RandomTerm(block, group, diagonal) for group in groups for block in blocks]
 
 
 def split(text: str, separator: str, closing: bool = False) -> list[str]:

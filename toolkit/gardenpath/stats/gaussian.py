@@ -1,7 +1,7 @@
 """The linear mixed model's profiled deviance (Bates et al. 2015, eqs. 34 and 41)."""
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import block_diag, lapack
 
 from gardenpath.errors import InputError
 from gardenpath.stats.blocks import Factorisation, Layout
@@ -18,14 +18,16 @@ class Gaussian:
         self.n, self.p = x.shape
         self.df = self.n - self.p * reml
         # Cross-products of the least-squares residuals lose no digits to a large mean.
-        self.offset = x.T @ design.response / self.n
-        y = design.response - x @ self.offset
+        response = design.response - design.offset
+        self.offset = x.T @ response / self.n
+        y = response - x @ self.offset
         if not y @ y > 1e-20 * (design.response @ design.response):
             raise InputError(f"The fixed effects fit '{design.formula.response}' exactly.")
         self.layout = Layout(design.groups, np.column_stack([x, y]))
-        self.products = self.layout.cross_products(np.ones(self.n))
+        self.products = self.layout.cross_products(design.prior)
         self.unit = np.linalg.inv(self.r)
         self.constant = 2 * np.log(np.abs(self.r.diagonal())).sum() * reml
+        self.constant -= np.log(design.prior).sum()
         self._seen: dict[bytes, Floats] = {}
 
     def _factor(self, theta: Floats) -> tuple[Factorisation, float, Floats]:
@@ -48,12 +50,23 @@ class Gaussian:
         half = np.linalg.solve(corner[:-1, :-1], self.unit.T)
         return half.T @ half * corner[-1, -1] ** 2 / self.df
 
-    def loglike(self, beta: Floats, theta: Floats) -> float:
-        """At any β, with the residual variance profiled out."""
-        factor, rss, solved = self._factor(theta)
-        away = self.r @ beta - self.offset + solved[-self.p - 1 : -1]
-        excess = np.sum((factor.lower[-self.p - 1 : -1, -self.p - 1 : -1].T @ away) ** 2)
-        return -(self.deviance(theta)[0] + self.df * np.log1p(excess / rss)) / 2
+    def at(self, beta: Floats, theta: Floats, log_shape: Floats) -> tuple[float, Floats]:
+        """The deviance at any β, and its gradient in the order of the arguments. If `log_shape`
+        is empty, the residual variance is profiled out."""
+        factor = Factorisation(self.products, self.layout.roots(theta))
+        corner = factor.lower[-self.p - 1 :, -self.p - 1 :]
+        away = corner.T @ np.append(self.offset - self.r @ beta, 1)
+        rss = away @ away
+        variance = np.exp(log_shape[0]) if len(log_shape) else rss / self.df
+        right = np.concatenate([np.zeros(self.layout.random), away])
+        solved = lapack.dtrtrs(factor.lower, right, lower=1, trans=1)[0]
+        size = self.layout.random + self.p * self.reml
+        in_theta = factor.derivative(factor.inverse(size) + np.outer(solved, solved / variance))
+        in_beta = -2 * self.r.T @ (corner @ away)[:-1] / variance
+        in_shape = np.full(len(log_shape), self.df - rss / variance)
+        value = factor.log_determinant(size) + self.df * np.log(2 * np.pi * variance)
+        gradient = np.concatenate([in_beta, in_theta.gradient, in_shape])
+        return value + rss / variance + self.constant, gradient
 
     def solve(self, start: Floats | None = None, inference: bool = True) -> Solution:
         default, units = starting_point(self.layout)
@@ -73,7 +86,8 @@ class Gaussian:
             optimum.x,
             optimum.deviance,
             beta,
-            covariance,
+            np.array([rss / self.df]),
+            block_diag(covariance, 2 * (rss / self.df) ** 2 / self.df),
             rss / self.df,
             roots,
             effects,

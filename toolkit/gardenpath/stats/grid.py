@@ -6,8 +6,9 @@ nested, have to be crossed.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from scipy.sparse.csgraph import connected_components
 
 from gardenpath.errors import InputError, choose
 from gardenpath.stats.design import Design
-from gardenpath.stats.factors import Codes, Factor, as_factor, combined
+from gardenpath.stats.factors import Codes, Factor, as_factor, combined, level_name, places_of
 from gardenpath.stats.formula import variables_in
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.variables import columns_of, find_column, is_comparison
@@ -24,12 +25,18 @@ from gardenpath.stats.variables import columns_of, find_column, is_comparison
 MOST_KEPT_VALUES = 2  # a covariate with so few is treated as a factor
 MOST_NAMED_VALUES = 10  # and with so few, if its own means are asked for
 MOST_POINTS = 1_000_000
+At: TypeAlias = Mapping[str, Any] | None  # a predictor's value in the grid, or several
 
 
 @dataclass(frozen=True)
 class Axis:
     points: pd.Series
-    codes: Codes | None = None  # each row's point; None for a covariate held at its mean
+    codes: Codes | None = None  # each row's point; None for a covariate held at its points
+    chosen: Codes | None = None  # the places of the points that the user asked for
+
+    @property
+    def places(self) -> Codes:
+        return np.arange(len(self.points)) if self.chosen is None else self.chosen
 
 
 @dataclass(frozen=True)
@@ -45,19 +52,29 @@ class Grid:
         averaged = [
             f"{name} (within {', '.join(self.parents[name])})" if name in self.parents else name
             for name, axis in others.items()
-            if axis.codes is not None
+            if len(axis.places) > 1
         ]
         parts = [f"Averaged over {', '.join(averaged)}, with equal weights."] if averaged else []
         parts += [
             f"{name} is held at its mean, {axis.points.iloc[0]:.6g}."
             for name, axis in self.axes.items()
-            if axis.codes is None
+            if axis.codes is None and axis.chosen is None
+        ]
+        parts += [
+            f"{name} is set to {', '.join(map(level_name, axis.points.iloc[axis.chosen]))}."
+            for name, axis in self.axes.items()
+            if axis.chosen is not None
         ]
         return " ".join(parts)
 
-    def means(self) -> tuple[pd.DataFrame, Floats]:
-        """The cells of the named axes, the first varying fastest, and each one's mean row of X."""
-        cells, rows = pd.DataFrame(index=[0]), np.ones((1, len(self.design.aliasing.kept)))
+    def means(self) -> tuple[pd.DataFrame, Floats, Floats]:
+        """The cells of the named axes, the first varying fastest, and each one's mean row of X
+        and mean offset."""
+        width = len(self.design.aliasing.kept)
+        cells, rows = (
+            pd.DataFrame(index=[0]),
+            np.ones((1, width + len(self.design.formula.offsets))),
+        )
         for linked in self._linked():
             part, part_rows = self._means_over(linked)
             _limit(len(cells) * len(part), self.named)
@@ -69,7 +86,8 @@ class Grid:
             )
             rows = rows[left] * part_rows[right]
         order = cells.sort_values(self.named[::-1]).index
-        return self._values(cells.loc[order, self.named]), rows[order]
+        rows, offsets = rows[order, :width], rows[order, width:].sum(axis=1)
+        return self._values(cells.loc[order, self.named]), rows, offsets
 
     def _linked(self) -> list[list[str]]:
         names = list(self.axes)
@@ -89,23 +107,24 @@ class Grid:
         for name in order.static_order():
             if parents := self.parents.get(name):
                 seen = pd.DataFrame({n: self.axes[n].codes for n in (*parents, name)})
-                seen = seen.drop_duplicates()
+                seen = seen[seen[name].isin(self.axes[name].places)].drop_duplicates()
                 # An empty nest stays, so that a mean over it is known to lack it.
                 points = points.reset_index(drop=True).reset_index(names=0)
                 points = points.merge(seen, "left", parents).fillna(-1).astype(int)
                 before = points.pop(0).to_numpy()
                 weights = (weights / np.bincount(before))[before]
             else:
-                size = len(self.axes[name].points)
+                size = len(self.axes[name].places)
                 _limit(len(points) * size, linked)
                 before, place = np.divmod(np.arange(len(points) * size), size)
                 points, weights = points.iloc[before].copy(), weights[before]
-                points[name] = place
+                points[name] = self.axes[name].places[place]
         return points.reset_index(drop=True), weights
 
     def _values(self, points: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame(
-            {name: self.axes[name].points.reindex(points[name]).array for name in points}
+            {name: self.axes[name].points.reindex(points[name]).array for name in points},
+            pd.RangeIndex(len(points)),
         )
 
     def _means_over(self, linked: list[str]) -> tuple[pd.DataFrame, Floats]:
@@ -116,7 +135,7 @@ class Grid:
         description = self.design.description
         variables = [name for name, axes in self.sources.items() if axes[0] in linked]
         values = description.values(variables, self._values(points))
-        rows = description.columns(self.design.formula.fixed, values, len(points)).values
+        rows = description.columns(self.design.formula.systematic, values, len(points)).values
         cell, first = combined([np.zeros(len(points), np.intp), *points[named].to_numpy().T])
         shares = weights / np.bincount(cell, weights)[cell]
         averaging = sparse.csr_array((shares, (cell, np.arange(len(cell)))))
@@ -133,7 +152,7 @@ def _limit(points: int, axes: Sequence[str]) -> None:
 
 def axis_name(design: Design, name: str) -> str:
     """The column that a name stands for: itself, in any case, or a variable made from it."""
-    variables = variables_in(design.formula.fixed)
+    variables = variables_in(design.formula.systematic)
     spellings = {v: columns_of(v)[0] for v in variables if len(set(columns_of(v))) == 1}
     spellings |= {column: column for v in variables for column in columns_of(v)}
     by_case = {spelling.lower(): spelling for spelling in spellings}
@@ -141,12 +160,10 @@ def axis_name(design: Design, name: str) -> str:
     return find_column(design.data, spellings[choose(spelling, spellings, "predictor")])
 
 
-def reference_grid(design: Design, names: Sequence[str]) -> Grid:
+def reference_grid(design: Design, names: Sequence[str], at: At = None) -> Grid:
     named = list(dict.fromkeys(axis_name(design, name) for name in names))
-    if not named:
-        raise InputError("Means need a predictor to be named.")
     data, description = design.data[design.used], design.description
-    variables = variables_in(design.formula.fixed)
+    variables = variables_in(design.formula.systematic)
     sources = {v: [find_column(data, name) for name in columns_of(v)] for v in variables}
     # factor(x) makes levels of a number, but as in emmeans I(x > 6) is read at the mean of x.
     made_factors = {
@@ -169,9 +186,29 @@ def reference_grid(design: Design, names: Sequence[str]) -> Grid:
         if len(axes[column].points)
         > max(len(description.variables[name].suffixes(False)), MOST_NAMED_VALUES)
     }
+    for name, values in (at or {}).items():
+        column = axis_name(design, name)
+        numeric = column not in made_factors and pd.api.types.is_numeric_dtype(data[column])
+        axes[column] = _set_to(axes[column], column, values, numeric)
     parents = _nesting(design, {n: axis for n, axis in axes.items() if n not in cut}, sources)
     named += dict.fromkeys(p for name in named for p in parents.get(name, []) if p not in named)
     return Grid(design, axes, parents, sources, named)
+
+
+def _set_to(axis: Axis, column: str, values: Any, numeric: bool) -> Axis:
+    given = list(dict.fromkeys([values] if np.isscalar(values) else values))
+    if not given:
+        raise InputError(f"No value is given for {column}. Give one or more.")
+    if numeric:
+        points = pd.to_numeric(pd.Series(given, dtype=object), errors="coerce").astype(float)
+        if not np.isfinite(points).all():
+            raise InputError(f"{column} is a covariate, so set it to numbers, and not to {values}.")
+        return Axis(points, None, np.arange(len(points)))
+    levels, names = list(map(level_name, axis.points)), list(map(level_name, given))
+    places = places_of(names, levels)
+    for name in np.array(names, object)[places < 0]:
+        choose(name, levels, f"level of {column}:")
+    return replace(axis, chosen=places)
 
 
 def _nesting(

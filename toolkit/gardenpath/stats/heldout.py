@@ -1,6 +1,7 @@
 """Held-out log-likelihood gain per row, with a paired permutation test."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,13 @@ from gardenpath.errors import InputError
 from gardenpath.stats.contrasts import Contrasts
 from gardenpath.stats.design import Design, build_design
 from gardenpath.stats.factors import Codes, as_factor
-from gardenpath.stats.fitting import check_contrasts, table_of
 from gardenpath.stats.formula import parse_formula
 from gardenpath.stats.kernels import Floats
+from gardenpath.stats.ordinal import Ordinal
 from gardenpath.stats.prediction import linear_predictor
-from gardenpath.stats.solver import solve
+from gardenpath.stats.preparation import Weights, check_contrasts, table_of, with_weights
+from gardenpath.stats.responses import family_of
+from gardenpath.stats.solver import Estimates, solve
 from gardenpath.stats.varcorr import problems
 from gardenpath.stats.variables import find_column
 from gardenpath.tables import Source
@@ -23,6 +26,7 @@ from gardenpath.tables import Source
 PERMUTATIONS = 9999
 SIGNS_AT_ONCE = 2_000_000
 NO_GAIN = 1e-7  # nats a row: what two fits of one model may differ by
+NODES = np.linspace(-6, 6, 121)  # SDs of the effect of a level that the fit has not seen
 
 
 def held_out(
@@ -34,6 +38,9 @@ def held_out(
     seed: int = 0,
     contrasts: Contrasts = None,
     also: Sequence[str] = (),
+    family: str = "gaussian",
+    link: str | None = None,
+    weights: Weights = None,
 ) -> pd.DataFrame:
     """Each model's gain over the baseline, in nats a row, on levels of `by` that it never saw.
 
@@ -48,7 +55,11 @@ def held_out(
         )
     named = [f"`{name}`" for name in (by, *also)]
     frame = table_of(data, [*named, *(v for formula in formulas for v in formula.variables)])
-    designs = [build_design(formula, frame, contrasts) for formula in formulas]
+    frame, weighting = with_weights(frame, weights)
+    designs = [
+        build_design(replace(formula, weights=weighting), frame, contrasts, family_of(family, link))
+        for formula in formulas
+    ]
     check_contrasts(contrasts, designs)
     units = [as_factor(frame[find_column(frame, name)]) for name in (by, *also)]
     rows = np.all([*(unit.codes >= 0 for unit in units), *(d.used for d in designs)], axis=0)
@@ -72,9 +83,28 @@ def _log_density(design: Design, rows: NDArray[np.bool_], fold: Codes) -> Floats
         fit = solve(design.take(places[~held]), ml=True, start=start, inference=False)
         start = None if problems(fit) else fit.solution.theta
         mean, variance = linear_predictor(fit, data[held])
-        response = design.response[places[held]]
-        density[held] = stats.norm.logpdf(response, mean, np.sqrt(variance + fit.scale))
+        density[held] = _predictive(fit, design, places[held], mean, variance)
     return density
+
+
+def _predictive(
+    fit: Estimates, design: Design, rows: Codes, mean: Floats, variance: Floats
+) -> Floats:
+    """Up to a constant that all models share, with the unknown effects integrated out."""
+    response, prior = design.response[rows], design.prior[rows]
+    if fit.gaussian:
+        return stats.norm.logpdf(response, mean, np.sqrt(variance + fit.scale / prior))
+    family, shape, total = fit.family, fit.solution.shape, np.full(len(rows), -np.inf)
+    trials = np.ones(len(rows)) if design.trials is None else design.trials[rows]
+    log_shares = stats.norm.logpdf(NODES) + np.log(NODES[1] - NODES[0])
+    with np.errstate(all="ignore"):
+        for node, log_share in zip(NODES, log_shares, strict=True):
+            eta = mean + node * np.sqrt(variance)
+            value = trials * family.kernel(response, eta, shape).value
+            total = np.logaddexp(total, np.where(family.allows(eta), value + log_share, -np.inf))
+    if isinstance(family, Ordinal):
+        total[~np.isin(response, fit.design.response)] = np.nan
+    return (total + family.constant(response, shape)) * prior / trials
 
 
 def _test(gains: Floats, clusters: list[Codes], seed: int) -> dict[str, float]:

@@ -185,3 +185,56 @@ def level_blocks(
                         leftover[i, r] * z1_z1[at, r, j] - leftover_sandwich[i, r] * leftover[j, r]
                     )
     return total, sandwich
+
+
+@kernel
+def gather(z: Floats, level: Ints, effects: Floats, total: Floats) -> None:
+    """Add Zb for one factor."""
+    for row in range(len(level)):
+        for i in range(z.shape[1]):
+            total[row] += z[row, i] * effects[level[row], i]
+
+
+@kernel
+def scatter(z: Floats, level: Ints, levels: int, values: Floats) -> Floats:
+    """Z'v for one factor."""
+    sums = np.zeros((levels, z.shape[1]))
+    for row in range(len(level)):
+        for i in range(z.shape[1]):
+            sums[level[row], i] += z[row, i] * values[row]
+    return sums
+
+
+@kernel
+def leverage(
+    level: Ints,
+    z1: Floats,
+    where: Ints,
+    rest: Floats,
+    pair: Ints,
+    v_first: Floats,
+    v_rest: Floats,
+    z1_r_v: Floats,
+    z1_r_v_r_z1: Floats,
+) -> Floats:
+    """z'Λ(Λ'Z'WZΛ + I)⁻¹Λ'z for each row, where `v_first` is Λ₁(L₁L₁')⁻¹Λ₁' at each level."""
+    k = z1.shape[1]
+    out, v_z = np.empty(len(level)), np.empty(k)
+    for row in range(len(level)):
+        at, total = level[row], 0.0
+        for i in range(k):
+            v_z[i] = 0.0
+            for j in range(k):
+                v_z[i] += v_first[at, i, j] * z1[row, j]
+        for i in range(k):
+            value = z1[row, i]
+            for j in range(k):
+                value += z1_r_v_r_z1[at, i, j] * v_z[j]
+            for j in range(rest.shape[1]):
+                value -= 2 * z1_r_v[pair[row, j], i] * rest[row, j]
+            total += v_z[i] * value
+        for i in range(rest.shape[1]):
+            for j in range(rest.shape[1]):
+                total += rest[row, i] * v_rest[where[row, i], where[row, j]] * rest[row, j]
+        out[row] = total
+    return out

@@ -19,6 +19,8 @@ def compare(*fits: MixedResults) -> pd.DataFrame:
         raise InputError(
             "The models have different responses, so their likelihoods do not compare."
         )
+    if any(not np.allclose(f.design.prior, refits[0].design.prior, atol=0) for f in refits):
+        raise InputError("The models have different weights, so their likelihoods do not compare.")
     table = pd.DataFrame(
         [(str(f.design.formula), f.nobs, f.n_parameters, f.aic, f.bic, f.llf) for f in refits],
         columns=["formula", "n", "parameters", "aic", "bic", "loglik"],
@@ -34,4 +36,4 @@ def _by_ml(fit: Estimates, rows: np.ndarray) -> Estimates:
         design = design.take(np.flatnonzero(rows[design.used]))
     elif fit.ml:
         return fit
-    return solve(design, fit.family, ml=True)
+    return solve(design, ml=True)

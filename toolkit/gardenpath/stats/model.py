@@ -1,121 +1,123 @@
 """The mixed model as a statsmodels model, and its results."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from statsmodels.base.model import LikelihoodModel, LikelihoodModelResults
+from statsmodels.base.model import LikelihoodModel
 
-from gardenpath.stats import anova, bootstrap, grid, marginal, prediction, satterthwaite, varcorr
+from gardenpath.errors import InputError, choose
+from gardenpath.stats import (
+    anova,
+    bootstrap,
+    deletion,
+    grid,
+    marginal,
+    prediction,
+    profile,
+    varcorr,
+)
+from gardenpath.stats.coefficients import coefficients_of
 from gardenpath.stats.design import Design, typed_columns
+from gardenpath.stats.families import Normal
+from gardenpath.stats.forecast import Forecast
+from gardenpath.stats.grid import At
+from gardenpath.stats.inference import Inference
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.marginal import Names
+from gardenpath.stats.ordinal import Ordinal
+from gardenpath.stats.preparation import design_of
 from gardenpath.stats.solver import Estimates, Likelihood, likelihood_of, solve
 from gardenpath.stats.summary import Summary, left_out, summarise
+from gardenpath.stats.surface import Surface
 from gardenpath.tables import Source, plain, read_table
-
-if TYPE_CHECKING:
-    from statsmodels.stats.contrast import ContrastResults
 
 
 class MixedModel(LikelihoodModel):
-    """Crossed or nested random effects with correlated slopes, as in lme4."""
+    """Crossed or nested random effects with correlated slopes, as in lme4.
 
-    def __init__(self, design: Design, ml: bool = False, family: str = "gaussian") -> None:
-        self.design, self.family = design, family
-        self.ml = ml or family == "binomial"
+    `loglike`, `score` and `hessian` take a result's `params`, which `theta` and then the log of
+    `scale` may follow. What is left out stays at its estimate; a Gaussian `scale` is profiled out.
+    """
+
+    def __init__(self, design: Design, ml: bool = False) -> None:
+        self.design, self.family, self.link = design, design.family.name, design.family.link.name
+        self.ml = ml or not isinstance(design.family, Normal)
         super().__init__(design.response, design.fixed.values, hasconst=False)
-        self.data.xnames, self.data.ynames = design.fixed.names, design.formula.response
+        self.k_constant = int(() in design.formula.fixed)
+        self.data.xnames, self.data.ynames = coefficients_of(design).names, design.formula.response
+        self.formula = str(design.formula)
+        self._surface: Surface | None = None
+
+    @classmethod
+    def from_formula(
+        cls, formula: str, data: Source, subset: Any = None, ml: bool = False, **options: Any
+    ) -> "MixedModel":
+        """The formula is lme4's, and the options are those of `gardenpath.fit`."""
+        if subset is not None:
+            data = (data if isinstance(data, pd.DataFrame) else read_table(data)).loc[subset]
+        return cls(design_of(data, formula, **options), ml)
 
     def likelihood(self) -> Likelihood:
-        return likelihood_of(self.design, self.family, self.ml)
+        return likelihood_of(self.design, self.ml)
 
-    def loglike(self, params: Floats) -> float:
-        """At the fixed effects followed by θ, as in a result's `params` and `theta`."""
-        beta, theta = np.split(np.asarray(params, float), [self.exog.shape[1]])
-        return self.likelihood().loglike(beta, theta)
+    def _at(self, params: Any) -> tuple[Surface, Floats]:
+        self._surface = surface = self._surface or Surface(solve(self.design, self.ml))
+        point, fixed = np.asarray(params, float), len(surface.coefficients.names)
+        lengths = {fixed, fixed + len(surface.fit.solution.theta), len(surface.estimates)}
+        if point.ndim != 1 or len(point) not in lengths:
+            raise InputError(f"Give {' or '.join(map(str, sorted(lengths)))} parameters.")
+        return surface, point
+
+    def loglike(self, params: Any) -> float:
+        surface, point = self._at(params)
+        return -surface.deviance(point)[0] / 2
+
+    def score(self, params: Any) -> Floats:
+        surface, point = self._at(params)
+        return -surface.deviance(point)[1] / 2
+
+    def hessian(self, params: Any) -> Floats:
+        surface, point = self._at(params)
+        return -surface.hessian(point) / 2
+
+    def information(self, params: Any) -> Floats:
+        """The observed information."""
+        return -self.hessian(params)
+
+    def predict(self, params: Any, exog: Floats | None = None) -> Floats:
+        """The mean with no random effects. `exog` has rows like the model's own, and no offset."""
+        surface, point = self._at(params)
+        matrix, solution = surface.coefficients.matrix, surface.fit.solution
+        beta, gaps = np.split(np.linalg.solve(matrix, point[: len(matrix)]), [len(solution.beta)])
+        eta = self.exog @ beta + self.design.offset if exog is None else np.atleast_2d(exog) @ beta
+        return self.design.family.mean(eta, gaps if len(gaps) else solution.shape)
 
     def fit(self, start_params: Floats | None = None, inference: bool = True) -> "MixedResults":
-        """Without `inference` the fit skips the Hessian, and so has no tests."""
-        return MixedResults(self, solve(self.design, self.family, self.ml, start_params, inference))
+        """`start_params` is θ. Without `inference` the fit skips the Hessian, and has no tests."""
+        estimates = solve(self.design, self.ml, start_params, inference)
+        if inference:
+            self._surface = Surface(estimates)
+        return MixedResults(self, estimates)
 
 
-class MixedResults(LikelihoodModelResults):
-    """Tests of a Gaussian model use Satterthwaite's degrees of freedom, as in lmerTest."""
+class MixedResults(Inference):
+    """What users of lmerTest and emmeans ask of a fit.
+
+    Means, trends and contrasts are on the scale of the linear predictor, or with type="response"
+    in the units of the data. `at` sets predictors to a value, or to several.
+    """
 
     def __init__(self, model: MixedModel, estimates: Estimates) -> None:
-        self.estimates, solution = estimates, estimates.solution
-        self.design, self.solution, self.theta = model.design, solution, solution.theta
-        self.gaussian, self.success = estimates.gaussian, self.design.success
-        names = pd.Index(self.design.fixed.names)
-        covariance = pd.DataFrame(solution.covariance / solution.scale, names, names)
-        beta = pd.Series(solution.beta, names)
-        super().__init__(model, beta, covariance, solution.scale, use_t=self.gaussian)
-        self.nobs, self.n_parameters = estimates.nobs, estimates.n_parameters
-        self.df_resid = self.nobs - self.n_parameters
+        super().__init__(model, estimates)
+        self.theta, self.success = self.solution.theta, self.design.success
         self.aic, self.bic = estimates.aic, estimates.bic
         self.simplification: list[str] = []
 
     @property
-    def llf(self) -> float:
-        return self.estimates.llf
-
-    @property
     def formula(self) -> str:
         return str(self.design.formula)
-
-    @cached_property
-    def bse(self) -> pd.Series:
-        return pd.Series(np.sqrt(self.solution.covariance.diagonal()), self.params.index)
-
-    @cached_property
-    def df(self) -> pd.Series:
-        return pd.Series(
-            satterthwaite.t_df(self.estimates, np.eye(len(self.params))), self.params.index
-        )
-
-    @cached_property
-    def pvalues(self) -> pd.Series:
-        t = self.solution.beta / self.bse.to_numpy()
-        return pd.Series(satterthwaite.two_sided(t, self.df.to_numpy()), self.params.index)
-
-    def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
-        margin = stats.t.isf(alpha / 2, self.df) * self.bse
-        return pd.concat([self.params - margin, self.params + margin], axis=1)
-
-    @cached_property
-    def _arrays(self) -> LikelihoodModelResults:
-        """statsmodels' tests expect bare arrays."""
-        results = LikelihoodModelResults(
-            self.model, self.solution.beta, self.solution.covariance, use_t=self.gaussian
-        )
-        results.df_resid = self.df_resid
-        return results
-
-    def _constraints(self, r_matrix: Any) -> Floats:
-        from statsmodels.formula._manager import FormulaManager
-
-        constraints = FormulaManager().get_linear_constraints(r_matrix, self.design.fixed.names)
-        return np.asarray(constraints.constraint_matrix, float)
-
-    def t_test(self, r_matrix: Any, cov_p: Any = None, use_t: Any = None) -> "ContrastResults":
-        test = self._arrays.t_test(r_matrix, cov_p, use_t)
-        if test.distribution == "t":
-            df = satterthwaite.t_df(self.estimates, self._constraints(r_matrix))
-            test.df_denom = df.squeeze()[()]
-            test.dist_args = (test.df_denom,)
-            test.pvalue = satterthwaite.two_sided(np.ravel(test.tvalue), df).squeeze()
-        return test
-
-    def wald_test(self, r_matrix: Any, *args: Any, **options: Any) -> "ContrastResults":
-        test = self._arrays.wald_test(r_matrix, *args, **{"scalar": True, **options})
-        if test.distribution == "F" and self.gaussian:
-            test.df_denom = satterthwaite.f_df(self.estimates, self._constraints(r_matrix))
-            test.dist_args = (test.df_num, test.df_denom)
-            test.pvalue = stats.f.sf(test.fvalue, *test.dist_args)
-        return test
 
     @property
     def fixed(self) -> pd.DataFrame:
@@ -157,44 +159,119 @@ class MixedResults(LikelihoodModelResults):
         """What the fit left out or changed, and what is wrong with it."""
         return [*left_out(self.design), *self.simplification, *map(str, self.problems)]
 
-    def predict(self, exog: Source | None = None, random: bool = True) -> pd.Series:
-        """On the response's scale. A level that the fit has not seen gets no random effect, and a
-        row in an empty cell gets no prediction."""
+    def _rows(self, exog: Source, random: bool) -> pd.DataFrame:
+        data = exog if isinstance(exog, pd.DataFrame) else plain(read_table(exog))
+        return typed_columns(prediction.needed(self.design.formula, random), data)
+
+    def predict(
+        self, exog: Source | None = None, random: bool = True, type: str = "response"
+    ) -> Any:
+        """The mean of the formula's response, or with type="link" the linear predictor. An ordinal
+        model also has type="probability", a column for each rating. A level that the fit has not
+        seen gets no random effect, and a row in an empty cell gets no prediction."""
+        family, shape = self.design.family, self.solution.shape
         if exog is None:
             index = self.design.data.index[self.design.used]
-            return pd.Series(prediction.fitted(self.estimates, random), index)
-        data = exog if isinstance(exog, pd.DataFrame) else plain(read_table(exog))
-        data = typed_columns(prediction.needed(self.design.formula, random), data)
-        return pd.Series(prediction.expected(self.estimates, data, random), data.index)
+            eta = prediction.fitted_predictor(self.estimates, random)
+        else:
+            index = (data := self._rows(exog, random)).index
+            eta = (
+                prediction.linear_predictor(self.estimates, data, random)[0]
+                if len(data)
+                else np.empty(0)
+            )
+        if type == "probability" and isinstance(family, Ordinal):
+            return pd.DataFrame(family.probabilities(eta, shape), index, family.levels)
+        on_link = choose(type, ("response", "link"), "type of prediction") == "link"
+        return pd.Series(eta if on_link else family.mean(eta, shape), index)
+
+    def get_prediction(self, exog: Source | None = None) -> Forecast:
+        """`predict(exog, random=False)` with standard errors and intervals."""
+        data = self.design.data[self.design.used] if exog is None else self._rows(exog, False)
+        return Forecast(self.estimates, data)
 
     @cached_property
     def fittedvalues(self) -> pd.Series:
         return self.predict()
 
-    @property
-    def resid(self) -> pd.Series:
-        """As in R, a binomial model's are deviance residuals."""
-        return pd.Series(prediction.residuals(self.estimates), self.fittedvalues.index)
+    def residuals(self, type: str | None = None, scaled: bool = False) -> pd.Series:
+        """R's types: "response", "pearson", "deviance" or "working". `scaled` divides by σ."""
+        values = prediction.residuals(self.estimates, type)
+        return pd.Series(values / np.sqrt(self.scale if scaled else 1), self.fittedvalues.index)
 
-    @property
-    def resid_response(self) -> pd.Series:
-        return self.design.response - self.fittedvalues
+    resid = property(residuals, doc="As in R, the deviance residuals unless the model is Gaussian.")
+    resid_response = property(lambda self: self.residuals("response"))
+    resid_pearson = property(lambda self: self.residuals("pearson"))
+    resid_deviance = property(lambda self: self.residuals("deviance"))
+    resid_working = property(lambda self: self.residuals("working"))
 
-    def anova(self) -> pd.DataFrame:
-        """Type III F tests with Satterthwaite's df, or Wald χ² tests for a binomial model."""
-        return anova.type_three(self.estimates)
+    def anova(self, type: int | str = 3) -> pd.DataFrame:
+        """F tests with Satterthwaite's df, or Wald χ² tests if the model is not Gaussian."""
+        return anova.term_tests(self.estimates, type)
 
-    def marginal_means(self, factors: Names, level: float = 0.95) -> pd.DataFrame:
-        """On the scale of the linear predictor. `reference` says what they average over."""
-        return marginal.marginal_means(self.estimates, factors, level)
+    def drop1(self, test: str | None = None) -> pd.DataFrame:
+        """Test each term that no other contains, by "F" (the default if Gaussian) or "chisq"."""
+        return deletion.drop_one(self.estimates, test)
 
-    def pairwise(self, factors: Names, by: Names = (), adjust: str = "tukey") -> pd.DataFrame:
-        """Every pair of cells within each level of `by`, with p adjusted within that level."""
-        return marginal.pairwise(self.estimates, factors, by, adjust)
+    def marginal_means(
+        self, factors: Names, level: float = 0.95, type: str = "link", at: At = None
+    ) -> pd.DataFrame:
+        """`reference` says what they average over."""
+        return marginal.marginal_means(self.estimates, factors, level, type, at)
 
-    def reference(self, factors: Names) -> str:
+    def trends(
+        self, covariate: str, by: Names = (), level: float = 0.95, type: str = "link", at: At = None
+    ) -> pd.DataFrame:
+        """The covariate's slope in each cell of `by`."""
+        return marginal.trends(self.estimates, covariate, by, level, type, at)
+
+    def pairwise(
+        self,
+        factors: Names,
+        by: Names = (),
+        adjust: str = "tukey",
+        level: float = 0.95,
+        type: str = "link",
+        at: At = None,
+        trend: str | None = None,
+    ) -> pd.DataFrame:
+        """Every pair of cells within each level of `by`, adjusted within that level. type="ratio"
+        gives ratios, and `trend` compares a covariate's slopes. A covariate's own contrast is its
+        slope, so for one this gives `trends`."""
+        if not trend and marginal.is_held(self.estimates, factors, at):
+            return self.trends(marginal.listed(factors)[0], by, level, type, at)
+        scheme = marginal.all_pairs
+        return marginal.compared(
+            self.estimates, scheme, factors, by, adjust, level, type, at, trend
+        )
+
+    def contrast(
+        self,
+        factors: Names,
+        weights: Any,
+        by: Names = (),
+        adjust: str = "none",
+        level: float = 0.95,
+        type: str = "link",
+        at: At = None,
+        trend: str | None = None,
+    ) -> pd.DataFrame:
+        """Your own weighted sums of the means, as "(a + b)/2 - c" or in any form that `contrasts`
+        takes. The rest is as for `pairwise`."""
+        if adjust == "tukey":
+            raise InputError("Tukey's adjustment is for all pairs. Use holm, bonferroni or fdr.")
+        scheme = marginal.own_weights(factors, weights)
+        return marginal.compared(
+            self.estimates, scheme, factors, by, adjust, level, type, at, trend
+        )
+
+    def reference(self, factors: Names, at: At = None) -> str:
         """What the means of these factors average over, and what they hold fixed."""
-        return str(grid.reference_grid(self.design, marginal.listed(factors)))
+        return str(grid.reference_grid(self.design, marginal.listed(factors), at))
+
+    def profile(self, level: float = 0.95) -> pd.DataFrame:
+        """Profile-likelihood intervals for the fixed effects, SDs and correlations, by ML."""
+        return profile.intervals(self.estimates, level)
 
     def bootstrap(
         self,
@@ -212,6 +289,8 @@ class MixedResults(LikelihoodModelResults):
             "formula": self.formula,
             "ml": self.model.ml,
             "family": self.model.family,
+            "link": self.model.link,
+            "weights": self.design.formula.weights,
             "success": self.success,
             "n": self.nobs,
             "loglik": self.llf,

@@ -17,7 +17,8 @@ from gardenpath.stats.design import Design, build_design
 from gardenpath.stats.factors import Codes, Factor, as_factor
 from gardenpath.stats.formula import Term, parse_formula, split
 from gardenpath.stats.kernels import Floats
-from gardenpath.stats.prediction import simulate, spreads
+from gardenpath.stats.prediction import check_simulable, simulate, spreads
+from gardenpath.stats.scales import scale_name
 from gardenpath.stats.solver import Estimates, solve
 from gardenpath.stats.variables import find_column
 
@@ -32,7 +33,7 @@ class Scenario:
     pilot: Pilot
     mean: Floats
     roots: dict[str, Floats]
-    sd: float | None
+    shape: Floats
     term: str
     hypothesis: Floats  # rows over the pilot's fixed effects
     effect: float
@@ -52,6 +53,7 @@ def from_pilot(
     `table` has the rows that the fit was given, perhaps with further columns.
     """
     design, beta = fit.design, fit.solution.beta.copy()
+    check_simulable(design)
     name, hypothesis, own, meaning = _tested(design, term)
     if effect is not None:
         if len(hypothesis) > 1:
@@ -61,8 +63,7 @@ def from_pilot(
             )
         beta[own] += effect - hypothesis @ beta
     effects = hypothesis @ beta
-    response = design.formula.response
-    scale = response if fit.gaussian else f"the log-odds that {response} is {design.success}"
+    scale = scale_name(design)
     assumed = (
         f"Assumed effect of {name}, {meaning}, on {scale}: {some(f'{e:.4g}' for e in effects)} "
         f"({'as the pilot estimates it' if effect is None else 'as given'})."
@@ -76,7 +77,7 @@ def from_pilot(
                 if units
                 else f" {group.name} keeps its {group.size} levels."
             )
-    mean, largest = design.fixed.values @ beta, effects[np.abs(effects).argmax()]
+    mean, largest = design.fixed.values @ beta + design.offset, effects[np.abs(effects).argmax()]
     return Scenario(pilot, mean, *spreads(fit), name, hypothesis, largest, assumed)
 
 
@@ -163,7 +164,8 @@ def from_means(
     source = "as the model predicts it" if effect is None else "as given"
     assumed = f"Assumed effect of condition: {difference:.1f} ms, {source} ({stated})."
     pilot, hypothesis = _latin_square(item, condition), np.eye(lists)[1:]
-    return Scenario(pilot, mean, roots, residual_sd, "condition", hypothesis, difference, assumed)
+    shape = np.array([residual_sd**2])
+    return Scenario(pilot, mean, roots, shape, "condition", hypothesis, difference, assumed)
 
 
 def _latin_square(item: Codes, condition: Factor) -> Pilot:
@@ -239,9 +241,8 @@ def _p_value(scenario: Scenario, subjects: int, items: int, rng: np.random.Gener
     if len(copied) <= aliasing.kept.sum():
         return np.nan
     rows = scenario.pilot.design.aliasing.widened(scenario.hypothesis)
-    response = simulate(design, scenario.mean[copied], scenario.roots, scenario.sd, rng)
+    response = simulate(design, scenario.mean[copied], scenario.roots, scenario.shape, rng)
     if not aliasing.estimable(rows).all() or np.ptp(response) == 0:
         return np.nan
-    family = "binomial" if scenario.sd is None else "gaussian"
-    fit = solve(replace(design, response=response), family)
+    fit = solve(replace(design, response=response))
     return joint_test(fit, rows[:, aliasing.kept])["p"]

@@ -2,17 +2,21 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
+from gardenpath.errors import InputError, choose
 from gardenpath.stats.description import side_by_side
-from gardenpath.stats.design import Design, random_blocks
+from gardenpath.stats.design import Design, offset_of, random_blocks
+from gardenpath.stats.families import Normal
 from gardenpath.stats.formula import Formula, variables_in
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.solver import Estimates
 
+RESIDUALS = ("response", "pearson", "deviance", "working")
+MOST_DRAWS = 100
+
 
 def needed(formula: Formula, random: bool) -> list[str]:
-    return [*formula.predictors, *formula.grouping] if random else variables_in(formula.fixed)
+    return [*formula.predictors, *formula.grouping] if random else variables_in(formula.systematic)
 
 
 def linear_predictor(
@@ -22,9 +26,12 @@ def linear_predictor(
     to the fit add."""
     design, rows = fit.design, len(data)
     formula, description = design.formula, design.description
-    values = description.values(formula.predictors if random else variables_in(formula.fixed), data)
+    values = description.values(
+        formula.predictors if random else variables_in(formula.systematic), data
+    )
     fixed = description.columns(formula.fixed, values, rows).values
     mean, variance = fixed[:, design.aliasing.kept] @ fit.solution.beta, np.zeros(rows)
+    mean += offset_of(formula, values, rows)
     mean[~design.aliasing.estimable(fixed)] = np.nan
     if not random:
         return mean, variance
@@ -38,52 +45,58 @@ def linear_predictor(
     return mean, variance
 
 
-def expected(fit: Estimates, data: pd.DataFrame, random: bool) -> Floats:
-    if len(data) == 0:
-        return np.empty(0)
-    mean = linear_predictor(fit, data, random)[0]
-    return mean if fit.gaussian else expit(mean)
-
-
-def _fitted_predictor(fit: Estimates, random: bool = True) -> Floats:
-    mean = fit.design.fixed.values @ fit.solution.beta
+def fitted_predictor(fit: Estimates, random: bool = True) -> Floats:
+    mean = fit.design.fixed.values @ fit.solution.beta + fit.design.offset
     if random:
         for group, effects in zip(fit.design.groups, fit.solution.effects, strict=True):
             mean += (group.columns.values * effects[group.codes]).sum(axis=1)
     return mean
 
 
-def fitted(fit: Estimates, random: bool = True) -> Floats:
-    mean = _fitted_predictor(fit, random)
-    return mean if fit.gaussian else expit(mean)
+def residuals(fit: Estimates, kind: str | None = None) -> Floats:
+    """R's types. As there, the default is the response's if Gaussian, and else the deviance's."""
+    kind = choose(kind or ("response" if fit.gaussian else "deviance"), RESIDUALS, "residual type")
+    family, shape, design = fit.family, fit.solution.shape, fit.design
+    eta = fitted_predictor(fit)
+    plain = family.scores(design.response) - family.mean(eta, shape)
+    if kind == "response":
+        return plain
+    if kind == "working":
+        return plain / family.mean_slopes(eta, shape)[0]
+    if kind == "pearson" or fit.gaussian:
+        return plain * np.sqrt(design.prior / family.variance(eta, shape))
+    reached = family.kernel(design.response, eta, shape).value * fit.dispersion
+    short = np.maximum(family.saturated(design.response) - reached, 0)
+    return np.sign(plain) * np.sqrt(2 * design.prior * short)
 
 
-def residuals(fit: Estimates) -> Floats:
-    """Deviance residuals, which in a Gaussian model are the plain ones."""
-    mean, response = _fitted_predictor(fit), fit.design.response
-    if fit.gaussian:
-        return response - mean
-    sign = 2 * response - 1
-    return sign * np.sqrt(2 * np.logaddexp(0, -sign * mean))
+def check_simulable(design: Design) -> None:
+    if design.weights is not None and not isinstance(design.family, Normal):
+        raise InputError(
+            f"A weight in the {design.family.name} family repeats a row, so new responses cannot "
+            "be drawn for a bootstrap or for power. Give one row for each response, and no weights."
+        )
 
 
 def simulate(
-    design: Design,
-    mean: Floats,
-    roots: dict[str, Floats],
-    sd: float | None,
-    rng: np.random.Generator,
+    design: Design, mean: Floats, roots: dict[str, Floats], shape: Floats, rng: np.random.Generator
 ) -> Floats:
-    """A response with new random effects. With no residual `sd` it is binary."""
-    for group in design.groups:
-        root = roots[group.name]
-        effects = rng.standard_normal((group.size, len(root))) @ root.T
-        mean = mean + (group.columns.values * effects[group.codes]).sum(axis=1)
-    return rng.normal(mean, sd) if sd else (rng.random(len(mean)) < expit(mean)).astype(float)
+    """A response with new random effects. They are drawn again if they make a mean negative."""
+    for _ in range(MOST_DRAWS):
+        eta = mean
+        for group in design.groups:
+            root = roots[group.name]
+            effects = rng.standard_normal((group.size, len(root))) @ root.T
+            eta = eta + (group.columns.values * effects[group.codes]).sum(axis=1)
+        if design.family.allows(eta).all():
+            return design.family.draw(eta, shape, design.prior, rng)
+    raise InputError(
+        f"Under the {design.family.link.name} link, new random effects keep giving negative "
+        "means, so responses cannot be drawn. Use the log link."
+    )
 
 
-def spreads(fit: Estimates) -> tuple[dict[str, Floats], float | None]:
-    """A fit's `roots` and `sd` for `simulate`."""
-    sd = float(np.sqrt(fit.scale))
+def spreads(fit: Estimates) -> tuple[dict[str, Floats], Floats]:
+    """A fit's `roots` and `shape` for `simulate`."""
     pairs = zip(fit.design.groups, fit.solution.roots, strict=True)
-    return {group.name: root * sd for group, root in pairs}, sd if fit.gaussian else None
+    return {group.name: root * np.sqrt(fit.scale) for group, root in pairs}, fit.solution.shape

@@ -8,7 +8,7 @@ from gardenpath.stats.solver import Estimates
 
 
 def t_df(fit: Estimates, contrasts: Floats) -> Floats:
-    """For each row of `contrasts`. Infinite for a binomial model."""
+    """For each row of `contrasts`. Infinite unless the model is Gaussian."""
     solution = fit.solution
     if solution.covariance_slopes is None:
         return np.full(len(contrasts), np.inf)

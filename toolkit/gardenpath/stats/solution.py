@@ -11,17 +11,22 @@ from gardenpath.stats.optimise import Optimum
 
 @dataclass(frozen=True)
 class Solution:
-    """A fitted model of either family, in the units of its design."""
+    """A fitted model of any family, in the units of its design."""
 
     optimum: Optimum
     theta: Floats
     deviance: float
     beta: Floats
-    covariance: Floats
+    shape: Floats  # the family's own parameters
+    joint_covariance: Floats  # of β, and then of the shape
     scale: float
     roots: list[Floats]  # of each factor's covariance, relative to `scale`
     effects: list[Floats]
     covariance_slopes: Floats | None = None  # in θ, for Satterthwaite's df
+
+    @property
+    def covariance(self) -> Floats:
+        return self.joint_covariance[: len(self.beta), : len(self.beta)]
 
 
 def orthonormal(x: Floats) -> tuple[Floats, Floats]:

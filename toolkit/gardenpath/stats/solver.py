@@ -6,28 +6,35 @@ from functools import cache
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from gardenpath.stats.binomial import Binomial
 from gardenpath.stats.design import Design
+from gardenpath.stats.families import Family, Normal
 from gardenpath.stats.gaussian import Gaussian
 from gardenpath.stats.kernels import Floats
+from gardenpath.stats.laplace import Laplace
 from gardenpath.stats.solution import Solution
 
-FAMILIES = ("gaussian", "binomial")
 THREADS_PAY_FROM = 1500  # crossed effects; with fewer, BLAS's threads cost more than they save
-Likelihood = Gaussian | Binomial
+Likelihood = Gaussian | Laplace
 _blas = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
 class Estimates:
     design: Design
-    family: str
     ml: bool
     solution: Solution
 
     @property
+    def family(self) -> Family:
+        return self.design.family
+
+    @property
     def gaussian(self) -> bool:
-        return self.family == "gaussian"
+        return isinstance(self.family, Normal)
+
+    @property
+    def dispersion(self) -> float:
+        return float(self.solution.shape[0]) if self.family.dispersed else 1.0
 
     @property
     def nobs(self) -> int:
@@ -39,7 +46,7 @@ class Estimates:
 
     @property
     def n_parameters(self) -> int:
-        return len(self.solution.beta) + len(self.solution.theta) + self.gaussian
+        return len(self.solution.beta) + len(self.solution.theta) + len(self.solution.shape)
 
     @property
     def llf(self) -> float:
@@ -58,13 +65,12 @@ class Estimates:
         return ((contrasts @ self.solution.covariance) * contrasts).sum(axis=1)
 
 
-def likelihood_of(design: Design, family: str, ml: bool) -> Likelihood:
-    return Binomial(design) if family == "binomial" else Gaussian(design, reml=not ml)
+def likelihood_of(design: Design, ml: bool) -> Likelihood:
+    return Gaussian(design, reml=not ml) if isinstance(design.family, Normal) else Laplace(design)
 
 
 def solve(
     design: Design,
-    family: str = "gaussian",
     ml: bool = False,
     start: Floats | None = None,
     inference: bool = True,
@@ -72,5 +78,5 @@ def solve(
     """Without `inference` the fit skips the Hessian, and so has no tests."""
     crossed = sum(group.size * len(group.columns.names) for group in design.groups[1:])
     with _blas().limit(limits=1 if crossed < THREADS_PAY_FROM else None):
-        solution = likelihood_of(design, family, ml).solve(start, inference)
-    return Estimates(design, family, ml or family != "gaussian", solution)
+        solution = likelihood_of(design, ml).solve(start, inference)
+    return Estimates(design, ml or not isinstance(design.family, Normal), solution)

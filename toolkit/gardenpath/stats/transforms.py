@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from gardenpath.errors import InputError, choose
+from gardenpath.errors import InputError, choose, some
 from gardenpath.stats.factors import Factor, Value, as_factor, level_name
+from gardenpath.stats.splines import Basis
 
 HIGHEST_DEGREE = 19
+LONGEST_LIST = 1000
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,83 @@ def _poly(call: Call, x: Any, degree: float = 1, raw: bool = False) -> Any:
     return (powers if raw else powers @ memory["basis"])[:, 1:]
 
 
-def _factor(call: Call, values: Value) -> Factor:
+def _statistic(function: Callable[..., Any], call: Call, x: Any, na_rm: bool = True) -> Any:
+    if not call.memory:
+        call.memory["value"] = function(x[np.isfinite(x)])
+    return call.memory["value"]
+
+
+def _spline(
+    natural: bool,
+    call: Call,
+    x: Any,
+    df: float | None = None,
+    knots: Any = (),
+    degree: float = 3,
+    boundary_knots: Any = None,
+) -> Any:
+    """Without `knots`, they stand at evenly spaced quantiles."""
+    x = x.reshape(len(x))
+    if not call.memory:
+        known, least = x[np.isfinite(x)], 1 if natural else degree
+        ends = np.sort(boundary_knots or (known.min(), known.max())).astype(float)
+        inner, count = np.ravel(knots).astype(float), (df or least) - least
+        if degree not in ((3,) if natural else range(1, 6)) or not 0 <= count < LONGEST_LIST:
+            raise InputError(
+                f"'{call.variable}' needs a df of {least:g} or more, and a usual degree."
+            )
+        if len(inner) == 0:
+            shares = np.linspace(0, 1, int(count) + 2)[1:-1]
+            inner = np.quantile(known[(ends[0] <= known) & (known <= ends[1])], shares)
+        if len(ends) != 2 or (np.diff([ends[0], *np.sort(inner), ends[1]]) <= 0).any():
+            raise InputError(
+                f"The knots of '{call.variable}' have to differ, and to lie inside its range. "
+                "Lower its df, or give its knots."
+            )
+        call.memory["basis"] = Basis(inner, ends, int(degree), natural)
+    return call.memory["basis"](x)
+
+
+def _list(call: Call, *values: Any) -> tuple:
+    if not all(map(np.isscalar, values)):
+        raise InputError(f"c() in '{call.variable}' lists numbers or quoted text, and no columns.")
+    return values
+
+
+def _sequence(call: Call, first: float, last: float) -> tuple:
+    if abs(last - first) > LONGEST_LIST:
+        raise InputError(f"A range in '{call.variable}' may have {LONGEST_LIST:,} numbers.")
+    step = 1 if last >= first else -1
+    return tuple(np.arange(first, last + step / 2, step))
+
+
+def _factor(
+    call: Call, values: Value, levels: Any = None, labels: Any = None, ordered: Any = None
+) -> Factor:
     factor = as_factor(values if isinstance(values, Factor) else values.ravel()).without_unused()
-    return factor.among(call.memory.setdefault("levels", factor.levels), factor.ordered)
+    listed = factor.levels if levels is None else tuple(map(level_name, levels))
+    known = call.memory.setdefault("levels", listed)
+    factor = factor.among(known, factor.ordered if ordered is None else bool(ordered))
+    if (levels or labels) and (strangers := factor.levels[len(known) :]):
+        # R would make these rows missing, and so a misspelt level would vanish.
+        raise InputError(f"'{call.variable}' does not list {some(strangers)}. List every level.")
+    if len(set(known)) < len(known) or labels and len(labels) != len(known):
+        raise InputError(f"'{call.variable}' needs each level once, and any labels one a level.")
+    if not labels:
+        return factor
+    names = list(map(level_name, labels))
+    merged = tuple(dict.fromkeys(names))
+    return factor.recoded([merged.index(name) for name in names], merged)
+
+
+def _dummy(call: Call, values: Value, level: Any = None) -> Any:
+    """1 at the level and 0 elsewhere. Of two levels, the second needs no naming."""
+    factor = _factor(call, values)
+    known = call.memory["levels"]
+    if level is None and len(known) != 2:
+        raise InputError(f"'{call.variable}' needs one of its levels named: {some(known)}.")
+    name = known[1] if level is None else choose(level_name(level), known, "level")
+    return np.where(factor.codes < 0, np.nan, factor.codes == known.index(name))
 
 
 def _relevel(call: Call, values: Value, ref: Any) -> Factor:
@@ -88,12 +164,23 @@ OF_NUMBERS: dict[str, Callable[..., Any]] = {
     },
     "scale": _scale,
     "poly": _poly,
+    **{name: partial(_statistic, getattr(np, name)) for name in ("mean", "median", "min", "max")},
+    "sd": partial(_statistic, partial(np.std, ddof=1)),
+    **dict.fromkeys(("ns", "splines::ns"), partial(_spline, True)),
+    **dict.fromkeys(("bs", "splines::bs"), partial(_spline, False)),
+    "offset": lambda call, value: value,
+    "cbind": lambda call, *columns: np.column_stack(columns),
+    "seq": _sequence,
 }
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **OF_NUMBERS,
     "I": lambda call, value: value,
     "factor": _factor,
     "as.factor": _factor,
+    "ordered": partial(_factor, ordered=True),
+    "as.ordered": partial(_factor, ordered=True),
+    "dummy": _dummy,
+    "c": _list,
     "as.numeric": _as_numeric,
     "relevel": _relevel,
 }

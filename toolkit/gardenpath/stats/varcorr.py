@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from gardenpath.stats.design import Group
+from gardenpath.stats.families import Poisson
 from gardenpath.stats.formula import Term
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.solver import Estimates
 
 SINGULAR = 1e-3  # a random effect's own standard deviation, relative to the residual's
-SEPARATED = 12.0  # logits
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,15 @@ def components(fit: Estimates) -> list[dict[str, Any]]:
             for i, j in combinations(members, 2):
                 r = covariance[i, j] / (sd[i] * sd[j] or 1)
                 rows.append(_row(name, covariance[i, j], r, **{"term": names[i], "with": names[j]}))
-    if fit.gaussian:
-        rows.append(_row("Residual", fit.scale, np.sqrt(fit.scale)))
+    if fit.family.dispersed:
+        rows.append(_row("Residual", fit.dispersion, np.sqrt(fit.dispersion)))
     return rows
+
+
+def component_name(row: dict[str, Any]) -> str:
+    if "with" in row:
+        return f"cor({row['term']}, {row['with']} | {row['group']})"
+    return f"sd({row['term']} | {row['group']})" if "term" in row else f"sd({row['group']})"
 
 
 def _row(group: str, variance: float, spread: float, **terms: str) -> dict[str, Any]:
@@ -60,24 +66,31 @@ def r_squared(fit: Estimates) -> dict[str, float]:
     fixed = np.var(fit.design.fixed.values @ fit.solution.beta, ddof=1)
     pairs = zip(fit.design.groups, fit.solution.roots, strict=True)
     random = fit.scale * sum(np.sum((g.columns.values @ root) ** 2) for g, root in pairs) / fit.nobs
-    total = fixed + random + (fit.scale if fit.gaussian else np.pi**2 / 3)
+    total = fixed + random + fit.family.latent_variance(fit.design.response, fit.solution.shape)
     return {"marginal": float(fixed / total), "conditional": float((fixed + random) / total)}
 
 
 def problems(fit: Estimates) -> list[Problem]:
     found = []
     for group, root in zip(fit.design.groups, fit.solution.roots, strict=True):
-        found += _singular(group, root)
+        found += _singular(group, root / fit.family.unit(fit.design.response))
     if not fit.solution.optimum.converged:
         found.append(_unconverged(fit))
-    if not fit.gaussian:
-        x = fit.design.fixed
-        sizes = np.abs(fit.solution.beta) * np.abs(x.values).max(axis=0)
-        if np.abs(x.values @ fit.solution.beta).max() > SEPARATED and sizes.max() > SEPARATED / 2:
-            name = x.names[int(sizes.argmax())]
-            message = f"{name} predicts some outcomes perfectly, so its estimate has no limit"
-            found.append(Problem("unconverged", message))
-    return found
+    return found + _separated(fit)
+
+
+def _separated(fit: Estimates) -> list[Problem]:
+    columns, beta, limit = fit.design.fixed, fit.solution.beta, fit.family.link.separated
+    if fit.family.dispersed or len(beta) == 0:
+        return []
+    eta = columns.values @ beta + fit.design.offset
+    extreme = -eta.min() if isinstance(fit.family, Poisson) else np.abs(eta).max()
+    sizes = np.abs(beta) * np.abs(columns.values).max(axis=0)
+    if extreme <= limit or sizes.max() <= limit / 2:
+        return []
+    name = columns.names[int(sizes.argmax())]
+    message = f"{name} predicts some outcomes perfectly, so its estimate has no limit"
+    return [Problem("unconverged", message)]
 
 
 def _singular(group: Group, root: Floats) -> list[Problem]:
@@ -107,7 +120,11 @@ def _unconverged(fit: Estimates) -> Problem:
     ]
     worst = int(np.abs(fit.solution.optimum.still_to_gain).argmax())
     if worst >= len(owners):
-        name = fit.design.fixed.names[worst - len(owners)]
+        names = [
+            *fit.design.fixed.names,
+            "the dispersion" if fit.family.dispersed else "a threshold",
+        ]
+        name = names[min(worst - len(owners), len(names) - 1)]
         return Problem("unconverged", f"the likelihood is still rising along {name}")
     group, at = owners[worst]
     message = f"the likelihood is still rising along {group.columns.names[at]} of {group.name}"

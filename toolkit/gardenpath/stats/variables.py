@@ -37,11 +37,13 @@ _COMPARISONS: dict[type, Callable[..., Any]] = {
     ast.GtE: operator.ge,
 }
 _CONSTANTS = {"TRUE": True, "FALSE": False}
+_SHORT = {"T": "TRUE", "F": "FALSE"}
+_RANGE = r"(?<=[(,=] )(-?\d+):(-?\d+)"  # as in levels = 1:7
 _ALLOWED = f"It may use columns, numbers, arithmetic, comparisons and {', '.join(FUNCTIONS)}."
 
 
 @lru_cache(maxsize=1024)
-def _syntax(variable: str) -> tuple[ast.expr, dict[str, str]]:
+def syntax(variable: str) -> tuple[ast.expr, dict[str, str]]:
     """R's names become placeholders, so that Python's parser can read the expression."""
     names: dict[str, str] = {}
 
@@ -53,15 +55,34 @@ def _syntax(variable: str) -> tuple[ast.expr, dict[str, str]]:
         names[key := f"v{len(names)}"] = match[0].strip("`")
         return key
 
-    text = re.sub(rf"(\"[^\"]*\"|\d[\d.]*(?:e[-+]?\d+)?)|\^|{NAME}", placeholder, variable)
+    text = re.sub(
+        rf'("[^"]*"|`[^`]*`)|{_RANGE}', lambda m: m[1] or f"seq({m[2]}, {m[3]})", variable
+    )
+    text = re.sub(rf"(\"[^\"]*\"|\d[\d.]*(?:e[-+]?\d+)?)|\^|{NAME}", placeholder, text)
     try:
-        return ast.parse(text, mode="eval").body, names
+        tree = ast.parse(text, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise InputError(f"Cannot read '{variable}' in the formula.") from None
+    # T and F may be columns, except as a function's options.
+    for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+        if names.get(getattr(call.func, "id", "")) != "cbind":
+            for option in (node for node in _options(call) if isinstance(node, ast.Name)):
+                names[option.id] = _SHORT.get(names[option.id], names[option.id])
+    return tree, names
+
+
+def _options(call: ast.Call) -> list[ast.expr]:
+    return [*call.args[1:], *(keyword.value for keyword in call.keywords)]
+
+
+def arguments_of(variable: str) -> list[ast.expr]:
+    """Of its outermost function, if it has one."""
+    tree = syntax(variable)[0]
+    return [*tree.args[:1], *_options(tree)] if isinstance(tree, ast.Call) else []
 
 
 def columns_of(variable: str) -> list[str]:
-    tree, names = _syntax(variable)
+    tree, names = syntax(variable)
     functions = {id(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
     found = (n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and id(n) not in functions)
     return [names[key] for key in found if names[key] not in _CONSTANTS]
@@ -69,13 +90,13 @@ def columns_of(variable: str) -> list[str]:
 
 def bare_column(variable: str) -> str | None:
     """The column, if the variable is nothing more than that."""
-    tree, names = _syntax(variable)
+    tree, names = syntax(variable)
     return names[tree.id] if isinstance(tree, ast.Name) else None
 
 
 def is_comparison(variable: str) -> bool:
     """Whether its value is TRUE or FALSE, and no factor made of those."""
-    tree, names = _syntax(variable)
+    tree, names = syntax(variable)
     while isinstance(tree, ast.Call) and names[getattr(tree.func, "id", "")] == "I":
         tree = tree.args[0]
     return isinstance(tree, ast.Compare)
@@ -116,12 +137,24 @@ class Evaluator:
     memories: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def evaluate(self, variable: str, data: pd.DataFrame) -> Value:
-        tree, names = _syntax(variable)
+        tree, names = syntax(variable)
         with np.errstate(all="ignore"):
-            value = _Walk(variable, names, data, self).value(tree)
+            try:
+                value = _Walk(variable, names, data, self).value(tree)
+            except InputError:
+                raise
+            except (TypeError, ValueError, AttributeError):
+                raise InputError(f"'{variable}' has an argument that is not supported.") from None
         if not isinstance(value, np.ndarray | Factor) or not columns_of(variable):
             raise InputError(f"'{variable}' in the formula names no column.")
         return value
+
+    def numbers(self, variable: str, data: pd.DataFrame) -> NDArray[np.float64]:
+        """One column, as an offset or weights have to be."""
+        value = self.evaluate(f"+{variable}" if bare_column(variable) else variable, data)
+        if isinstance(value, Factor) or value.size != len(value):
+            raise InputError(f"'{variable}' has to be one column of numbers.")
+        return value.ravel()
 
     def read(self, name: str, data: pd.DataFrame) -> Value:
         column = find_column(data, name)
@@ -224,18 +257,16 @@ class _Walk:
 
     def call(self, name: str, node: ast.Call) -> Any:
         first, *rest = node.args
-        options = [self.value(arg) for arg in rest]
-        named = {self.names.get(k.arg or "", ""): self.value(k.value) for k in node.keywords}
+        options = [self.number(arg) if name in OF_NUMBERS else self.value(arg) for arg in rest]
+        named = {
+            self.names.get(k.arg or "", "").lower().replace(".", "_"): self.value(k.value)
+            for k in node.keywords
+        }
         numeric = name in OF_NUMBERS or name == "as.numeric" and self.spells_numbers(first)
         argument = self.number(first) if numeric else self.value(first)
         memory = self.evaluator.memories.setdefault(f"{self.variable} {node.col_offset}", {})
-        try:
-            result = FUNCTIONS[name](Call(self.variable, memory), argument, *options, **named)
-        except InputError:
-            raise
-        except (TypeError, ValueError, AttributeError):
-            raise InputError(f"'{self.variable}' has an argument that is not supported.") from None
-        return self.finite(result)
+        call = Call(self.variable, memory)
+        return self.finite(FUNCTIONS[name](call, argument, *options, **named))
 
     def spells_numbers(self, node: ast.expr) -> bool:
         """R's `as.numeric` reads the text 05 as 5, and a factor as the places of its levels."""

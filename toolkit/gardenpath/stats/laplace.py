@@ -1,0 +1,186 @@
+"""Every family but the Gaussian, by Laplace approximation with an exact gradient.
+
+The deviance is −2Σℓ(η) + |u|² + log|Λ'Z'WZΛ + I| at the modes u, where W = −ℓ″. That is the
+observed curvature, as in glmmTMB and `clmm`; under a canonical link it is also `glmer`'s.
+The random effects are kept as b = ΛΛ'a, since at the mode a is just Z'ℓ′.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+from scipy.linalg import solve_triangular
+
+from gardenpath.errors import InputError
+from gardenpath.stats.blocks import Factorisation, Layout
+from gardenpath.stats.design import Design
+from gardenpath.stats.kernels import Floats
+from gardenpath.stats.links import Expansion
+from gardenpath.stats.optimise import minimise
+from gardenpath.stats.solution import Solution, in_design_units, orthonormal, starting_point
+
+SETTLED = 1e-5  # a step in η; Newton's method squares this error
+MOST_STEPS = 60
+WARM_UP = 3
+
+
+@dataclass(frozen=True)
+class Point:
+    scores: list[Floats]  # a, by grouping factor
+    effects: list[Floats]  # b
+    eta: Floats
+    kernel: Expansion  # of each row, before its weight
+    penalised: float  # −2Σℓ + |u|², without ℓ's constant
+
+
+def log_binomials(design: Design) -> Floats:
+    """Each row's number of ways to have its successes."""
+    if design.trials is None:
+        return np.zeros(len(design.response))
+    trials, hits = design.trials, design.response * design.trials
+    ways = -np.log1p(trials) - special.betaln(hits + 1, trials - hits + 1)
+    return ways * design.prior / trials
+
+
+class Laplace:
+    """Its parameters are θ, then β in the basis `x`, then the log of the family's shape."""
+
+    def __init__(self, design: Design) -> None:
+        self.design, self.family = design, design.family
+        self.y, self.prior = design.response, design.prior
+        self.x, self.r = orthonormal(design.fixed.values)
+        self.layout = Layout(design.groups, np.empty((len(self.y), 0)))
+        self.size = len(starting_point(self.layout)[0])
+        self.unit = self.family.unit(self.y)
+        self.ways = log_binomials(design).sum()
+        self._zero = self._last = self.layout.scatter(np.zeros(len(self.y)))
+
+    def _point(self, roots: list[Floats], fixed: Floats, shape: Floats, scores: list) -> Point:
+        effects = [part @ (root @ root.T) for part, root in zip(scores, roots, strict=True)]
+        eta = fixed + self.layout.gather(effects)
+        with np.errstate(all="ignore"):
+            kernel = self.family.kernel(self.y, eta, shape)
+            value = sum(map(np.vdot, scores, effects)) - 2 * self.prior @ kernel.value
+        possible = np.isfinite(value) and self.family.allows(eta.min())
+        return Point(scores, effects, eta, kernel, float(value) if possible else np.inf)
+
+    def _factor(self, roots: list[Floats], weights: Floats) -> Factorisation:
+        return Factorisation(self.layout.cross_products(weights), roots)
+
+    def _smooth(self, factor: Factorisation, values: Floats) -> Floats:
+        """ZΛ(Λ'Z'WZΛ + I)⁻¹Λ'Z' times a value for each row."""
+        return self.layout.gather(factor.solve(self.layout.scatter(values)))
+
+    def _modes(self, roots: list[Floats], fixed: Floats, shape: Floats) -> Point:
+        """Newton's method with step halving, from the last modes."""
+        point = self._point(roots, fixed, shape, self._last)
+        if point.penalised == np.inf:
+            point = self._point(roots, fixed, shape, self._zero)
+        for _ in range(MOST_STEPS):
+            if point.penalised == np.inf:
+                break
+            weights = -self.prior * point.kernel.second
+            try:
+                factor = self._factor(roots, weights)
+            except np.linalg.LinAlgError:  # far from the modes, not every likelihood is concave
+                factor = self._factor(roots, weights := np.abs(weights))
+            working = weights * (point.eta - fixed) + self.prior * point.kernel.first
+            scores = self.layout.scatter(working - weights * self._smooth(factor, working))
+            for _ in range(30):
+                tried = self._point(roots, fixed, shape, scores)
+                if tried.penalised <= point.penalised + 1e-8 + 1e-12 * abs(point.penalised):
+                    break
+                scores = [(old + new) / 2 for old, new in zip(point.scores, scores, strict=True)]
+            moved, point = np.abs(tried.eta - point.eta).max(), tried
+            if moved < SETTLED * self.unit:
+                self._last = point.scores
+                return point
+        self._last = self._zero
+        raise np.linalg.LinAlgError
+
+    def _parts(self, parameters: Floats) -> tuple[list[Floats], Floats, Floats]:
+        theta, beta, log_shape = np.split(parameters, [self.size, self.size + len(self.r)])
+        return self.layout.roots(theta), self.design.offset + self.x @ beta, np.exp(log_shape)
+
+    def deviance(self, parameters: Floats) -> tuple[float, Floats]:
+        layout, prior = self.layout, self.prior
+        roots, fixed, shape = self._parts(parameters)
+        point = self._modes(roots, fixed, shape)
+        score, weights = prior * point.kernel.first, -prior * point.kernel.second
+        factor = self._factor(roots, weights)
+        direct = factor.derivative(factor.inverse(layout.width))
+        # The determinant also moves with the weights, and they with the modes.
+        leverage = prior * factor.leverage(direct)
+        push = -leverage * point.kernel.third
+        response = self._smooth(factor, push)
+        push -= weights * response
+        parts = zip(layout.scatter(score), layout.scatter(push), roots, strict=True)
+        indirect = [(c.T @ a + a.T @ c - 2 * a.T @ a) @ root for a, c, root in parts]
+        shares = (-2 * prior, prior * response, -leverage)
+        gradient = [
+            direct.gradient + layout.pack(indirect),
+            self.x.T @ (push - 2 * score),
+            self.family.shape_gradient(self.y, point.eta, shape, point.kernel, shares),
+        ]
+        constant = prior @ self.family.constant(self.y, shape) + self.ways
+        value = point.penalised - 2 * constant + factor.log_determinant(layout.width)
+        return value, np.concatenate(gradient)
+
+    def at(self, beta: Floats, theta: Floats, log_shape: Floats) -> tuple[float, Floats]:
+        """The deviance and its gradient, in the order of the arguments."""
+        value, gradient = self.deviance(np.concatenate([theta, self.r @ beta, log_shape]))
+        in_theta, in_beta, in_shape = np.split(gradient, [self.size, self.size + len(beta)])
+        return value, np.concatenate([self.r.T @ in_beta, in_theta, in_shape])
+
+    def _start(self, theta: Floats | None) -> tuple[Floats, Floats]:
+        """Parameters and their rough standard errors. A few Newton steps in β also turn `x` into
+        a basis in which its estimates are about independent, which spares the optimiser."""
+        common, shape, shape_errors = self.family.start(self.y, self.prior)
+        kernel = self.family.kernel(self.y, np.full(len(self.y), common), shape)
+        weight = -(self.prior * kernel.second).mean() * self.unit**2
+        default, errors = starting_point(self.layout, abs(weight))
+        spread = self.unit / 2 if self.family.dispersed else self.unit
+        theta = default * spread if theta is None else theta
+        roots, offset = self.layout.roots(theta), self.design.offset
+        beta = self.x.T @ (common - offset) / len(self.y)
+        point = self._modes(roots, offset + self.x @ beta, shape)
+        for _ in range(WARM_UP):
+            weights = np.abs(self.prior * point.kernel.second)
+            factor, weighted = self._factor(roots, weights), self.x.T * weights
+            information = np.array(
+                [(column - weights * self._smooth(factor, column)) @ self.x for column in weighted]
+            ).reshape(self.r.shape)
+            step = np.linalg.solve(information, self.x.T @ (self.prior * point.kernel.first))
+            try:
+                tried = self._modes(roots, offset + self.x @ (beta + step), shape)
+            except np.linalg.LinAlgError:
+                break
+            if tried.penalised > point.penalised - 1:
+                break
+            beta, point = beta + step, tried
+        basis = np.linalg.cholesky(information).T
+        self.x, self.r = solve_triangular(basis, self.x.T, trans="T").T, basis @ self.r
+        return (
+            np.concatenate([theta, basis @ beta, np.log(shape)]),
+            np.concatenate([errors * spread, np.ones(len(beta)), shape_errors]),
+        )
+
+    def solve(self, start: Floats | None = None, inference: bool = True) -> Solution:
+        try:
+            optimum = minimise(self.deviance, *self._start(start), inference)
+            roots, fixed, shape = self._parts(optimum.x)
+            modes = self._modes(roots, fixed, shape)
+        except np.linalg.LinAlgError:
+            raise InputError(
+                f"The {self.family.link.name} link takes some means of "
+                f"'{self.design.formula.response}' to the edge of what the {self.family.name} "
+                "family allows. Use the default link, with an intercept, and check any offset."
+            ) from None
+        roots, effects = in_design_units(self.layout, roots, modes.effects)
+        count = len(self.r)
+        natural = np.diag(np.concatenate([np.ones(count), shape]))
+        natural[:count, :count] = np.linalg.inv(self.r)
+        joint = 2 * natural @ optimum.inverse_hessian[self.size :, self.size :] @ natural.T
+        beta = natural[:count, :count] @ optimum.x[self.size : self.size + count]
+        theta = optimum.x[: self.size]
+        return Solution(optimum, theta, optimum.deviance, beta, shape, joint, 1.0, roots, effects)
