@@ -41,3 +41,33 @@ def test_r_refits_the_same_model_whatever_the_levels_look_like(trials, r, tmp_pa
     assert done.returncode == 0, done.stderr
     for fit, theirs in zip(fits.values(), json.loads(done.stdout).values(), strict=True):
         assert [*fit.params, fit.llf] == pytest.approx(theirs, abs=2e-3)
+
+
+def test_r_refits_every_family(responses, r, tmp_path):
+    if r("library(glmmTMB); library(ordinal)").returncode:
+        pytest.skip("R lacks glmmTMB or ordinal")
+    table = responses.assign(all=1, c=responses["x"].mask(responses.index < 2))
+    verdict = 'ordered(verdict, levels = c("awful", "poor", "fair", "good", "best"))'
+    models = {
+        "gamma": ("rt ~ ns(x, 2) + (1 | item)", {"family": "gamma"}),
+        "identity": ("rt ~ x + (1 | item)", {"family": "gamma", "link": "identity"}),
+        "inverse": ("rt ~ x + (1 | item)", {"family": "gamma", "link": "inverse"}),
+        "counts": ("count ~ offset(log(exposure)) + (1 | item)", {"family": "poisson"}),
+        "share": ("share ~ x + (1 | item)", {"family": "binomial", "weights": "tries"}),
+        "words": (f"{verdict} ~ c + (1 | item)", {"family": "ordinal"}),
+        "numbers": ("rating ~ x + (1 | item)", {"family": "ordinal", "link": "probit"}),
+        "split": (
+            "y ~ I(c - mean(c)) + diag(b + c | subject)",
+            {"weights": "1/w", "contrasts": {"b": "half"}},
+        ),
+    }
+    fits = {name: gp.fit(table, formula, **options) for name, (formula, options) in models.items()}
+    write_table(table, tmp_path / "merged.csv")
+    (tmp_path / "refit.R").write_text(
+        r_script(fits, dict.fromkeys(fits, "all"), "merged.csv", True)
+    )
+    code = 'x <- capture.output(source("refit.R")); cat(sapply(fits, function(m) logLik(m)))'
+    done = r(code, tmp_path)
+    assert done.returncode == 0, done.stderr
+    theirs = list(map(float, done.stdout.split()))
+    assert [fit.llf for fit in fits.values()] == pytest.approx(theirs, abs=0.01)

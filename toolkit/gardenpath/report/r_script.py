@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from gardenpath.stats.model import MixedResults
 
 R_FAMILIES = {"gamma": "Gamma", "inverse-gaussian": "inverse.gaussian"}
+# These skip missing values in a formula. R's have to be told to.
+STATISTICS = {"mean": "base", "min": "base", "max": "base", "median": "stats", "sd": "stats"}
 CANONICAL = {("binomial", "logit"), ("poisson", "log")}  # where glmer's likelihood is ours
 
 
@@ -115,12 +117,15 @@ def _spelt_out(design: Design) -> tuple[Formula, list[str]]:
             random.append(term)
             continue
         terms = str(replace(formula, response="", fixed=term.terms, random=(), offsets=()))
-        lines.append(f"z <- model.matrix(as.formula({_text(_quoted(design, terms))}), d)")
+        lines.append(f"f <- as.formula({_text(_quoted(design, terms))})")
+        lines.append("z <- model.matrix(f, model.frame(f, d, na.action = na.pass))")
         width = len(design.description.columns(term.terms, design.values, len(design.prior)).names)
         for at in range(1, width + 1):
             name = f".z{number}.{at}"
             lines.append(f"d[[{_text(name)}]] <- z[, {at}]")
             random.append(RandomTerm(((f"`{name}`",),), term.group))
+    for name in (name for name in STATISTICS if re.search(rf"\b{name}\(", str(formula))):
+        lines.append(f"{name} <- function(x, ...) {STATISTICS[name]}::{name}(x, na.rm = TRUE)")
     if isinstance(design.family, Ordinal):
         rating = f"factor({_evaluated(design, formula.response)}, {_texts(design.family.levels)})"
         lines.append(f'd[[".rating"]] <- {rating}')

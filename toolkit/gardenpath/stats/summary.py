@@ -1,5 +1,7 @@
 """A summary that reads like lmerTest's."""
 
+import csv
+import io
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -84,7 +86,8 @@ class Summary(str):
             for part in self.parts
             for row in part.cells()
         ]
-        return pd.DataFrame(rows).to_csv(index=False, header=False)
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+        return text.getvalue()
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(self)}</pre>"
