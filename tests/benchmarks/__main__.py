@@ -4,13 +4,22 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-GROUPS = ("parsing", "mixed_models", "commands", "reading", "false_positives")
+GROUPS = (
+    "parsing",
+    "mixed_models",
+    "bayes",
+    "calibration",
+    "commands",
+    "reading",
+    "false_positives",
+)
 
 parser = argparse.ArgumentParser(description="Time gardenpath beside its peers, one thread each.")
 parser.add_argument("--data", type=Path, required=True)
 parser.add_argument("--roark", help="Roark's tdparse executable")
 parser.add_argument("--roark-model", help="a model for it, trained on the GUM trees")
 parser.add_argument("--mixedlm", help="a Python that has the mixedlm package")
+parser.add_argument("--bambi", help="a Python that has bambi and nutpie")
 parser.add_argument("--only", choices=GROUPS)
 options = parser.parse_args()
 os.environ |= {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "RAYON")}

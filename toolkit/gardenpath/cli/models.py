@@ -138,6 +138,18 @@ def fit(
     bootstrap: Annotated[
         int, option("Add intervals from this many parametric-bootstrap samples.", min=0)
     ] = 0,
+    bayes: Annotated[bool, option("Sample the posterior.", "--bayes")] = False,
+    prior: Annotated[
+        list[str] | None, option('For --bayes, as in brms: "b=normal(0, 0.1)". May be repeated.')
+    ] = None,
+    draws: Annotated[int, option("For --bayes: the draws in each chain.")] = 1000,
+    chains: Annotated[int, option("For --bayes.")] = 4,
+    bayes_factor: Annotated[
+        list[str] | None, option("For --bayes: add this term's Bayes factors. May be repeated.")
+    ] = None,
+    plot: Annotated[
+        Path | None, option("For --bayes: draw predictive checks to a .png, .svg or .pdf file.")
+    ] = None,
     seed: Seed = 0,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -146,9 +158,17 @@ def fit(
     ] = None,
 ) -> None:
     """A mixed model from an lme4 formula."""
+    from gardenpath.stats.bayes.priors import stated
     from gardenpath.tables import read_table, write_table
 
-    check_output(output, [data])
+    check_output(output, [data], plot)
+    if bayes and any([anova, anova_type, drop1, adjust, against, profile, bootstrap]):
+        raise InputError(
+            "With --bayes there is no --anova, --drop1, --adjust, --against, --profile or "
+            "--bootstrap. The fit has its own intervals, and --bayes-factor tests a term."
+        )
+    if not bayes and (bayes_factor or plot):
+        raise InputError("--bayes-factor and --plot need --bayes.")
     if held_out and not against:
         raise InputError("--held-out needs a baseline given with --against.")
     asked = Means(listed(means), listed(by), pairs(at, "--at"), scale, test, trends, adjust)
@@ -162,6 +182,11 @@ def fit(
         simplify=simplify,
         hypotheses=pairs(hypotheses, "--hypotheses"),
         split_factors=split_factors,
+        bayes=bayes,
+        priors=stated(prior or []),
+        draws=draws,
+        chains=chains,
+        seed=seed,
         **response,
     )
     extras: dict[str, Any] = {}
@@ -183,6 +208,16 @@ def fit(
         extras["profile"] = result.profile()
     if bootstrap:
         extras["bootstrap"] = result.bootstrap(bootstrap, seed=seed, jobs=jobs, scheduler=scheduler)
+    if bayes_factor:
+        extras["bayes_factors"] = result.bayes_factors(bayes_factor)
+    if plot:
+        from gardenpath.report.predictive import predictive_checks
+        from gardenpath.report.theme import save_figure
+
+        axes: Any = predictive_checks(result.predictive())
+        save_figure(axes.figure, plot)
+    if bayes and not result.converged and (as_json or output):
+        print(*result.problems, sep="\n", file=sys.stderr)
     if output:
         write_table(result.fixed, output)
     if as_json:

@@ -7,6 +7,7 @@ design    description (what the fit froze about each variable), aliasing, checks
 solver    blocks, optimise, solution, gaussian, laplace, solver
 results   coefficients, surface, satterthwaite, varcorr, prediction, scales, grid, summary
 tests     anova, deletion, multiplicity, marginal, forecast, profile, bootstrap
+priors    bayes (a package, with stages of its own)
 users     inference, model (the statsmodels face of all the above), fitting, likelihood_ratio,
           heldout, copies, power
 """

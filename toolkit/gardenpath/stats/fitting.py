@@ -1,11 +1,16 @@
 """From a table and a formula to a fit, with opt-in simplification of the random effects."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
+from gardenpath.errors import InputError
+from gardenpath.stats.bayes.posterior import fit_posterior
+from gardenpath.stats.bayes.sampling import Sampling
 from gardenpath.stats.contrasts import Contrasts
 from gardenpath.stats.design import build_design
 from gardenpath.stats.formula import Formula
-from gardenpath.stats.model import MixedModel, MixedResults
+from gardenpath.stats.model import MixedModel
 from gardenpath.stats.preparation import Weights, design_of, with_hypotheses
 from gardenpath.stats.varcorr import Problem
 from gardenpath.tables import Source
@@ -23,7 +28,12 @@ def fit(
     weights: Weights = None,
     hypotheses: Contrasts = None,
     split_factors: bool = False,
-) -> MixedResults:
+    bayes: bool = False,
+    priors: Mapping[str, str] | None = None,
+    draws: int = Sampling.draws,
+    chains: int = Sampling.chains,
+    seed: int = Sampling.seed,
+) -> Any:
     """Fit an lme4 formula: by REML or ML if Gaussian, and otherwise by Laplace approximation.
 
     `family` is "gaussian", "binomial", "gamma", "inverse-gaussian", "poisson" or "ordinal".
@@ -31,8 +41,20 @@ def fit(
     "poly", "sdif" or your own columns; `hypotheses` maps one to the comparisons that its
     coefficients should be. `split_factors` makes || part a factor's columns too. `simplify` drops
     random slopes one at a time while the fit is singular or unconverged, and records each step.
+
+    The result is a `MixedResults`, or with `bayes` a `Posterior` under `priors` in brms's spelling,
+    as {"b": "normal(0, 0.1)"}, from `chains` of so many `draws`.
     """
+    sampling = Sampling(draws, chains, seed)
+    if not bayes and (priors or (draws, chains) != (Sampling.draws, Sampling.chains)):
+        raise InputError(
+            "Priors, draws and chains are for a Bayesian fit. Add --bayes (bayes=True)."
+        )
+    if bayes and (ml or simplify):
+        raise InputError("A Bayesian fit has no --ml and needs no --simplify. Leave them out.")
     design = design_of(data, formula, family, link, contrasts, weights, hypotheses, split_factors)
+    if bayes:
+        return fit_posterior(design, priors, sampling)
     steps: list[str] = []
     while True:
         result = MixedModel(design, ml).fit()
