@@ -1,20 +1,29 @@
-"""An R script that refits a study's models in lme4. A user's text enters it only as a string.
+"""An R script that refits a study's models in lme4 or brms.
 
 R reads every cell as text, and then gives each column the type, levels and coding of the fit.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from gardenpath.stats.contrasts import Coding
+from gardenpath.report.brms_script import refit_in_brms
+from gardenpath.report.r_code import (
+    derived_contrasts,
+    evaluated,
+    is_default,
+    quoted_names,
+    r_matrix,
+    r_text,
+    r_texts,
+)
+from gardenpath.stats.bayes.posterior import Posterior
 from gardenpath.stats.design import Design
 from gardenpath.stats.factors import LOGICAL, level_name
-from gardenpath.stats.formula import NAME, Formula, RandomTerm, variables_in
+from gardenpath.stats.formula import Formula, RandomTerm
 from gardenpath.stats.ordinal import Ordinal
 from gardenpath.stats.variables import bare_column, columns_of, find_column
 from gardenpath.tables.formulas import as_text
@@ -28,22 +37,6 @@ STATISTICS = {"mean": "base", "min": "base", "max": "base", "median": "stats", "
 CANONICAL = {("binomial", "logit"), ("poisson", "log")}  # where glmer's likelihood is ours
 
 
-def _text(value: str) -> str:
-    """Only printable ASCII stands for itself, so that the script reads alike in every locale."""
-    plain = value.replace("\\", "\\\\").replace('"', '\\"')
-    return '"{}"'.format(re.sub(r"[^ -~]", lambda c: f"\\U{{{ord(c[0]):x}}}", plain))
-
-
-def _texts(values: Iterable[str]) -> str:
-    return f"c({', '.join(map(_text, values))})"
-
-
-def _matrix(coding: Coding) -> str:
-    weights = ", ".join(map(repr, coding.matrix.T.ravel().tolist()))
-    names = f"list(NULL, {_texts(coding.names)})"
-    return f"matrix(c({weights}), {len(coding.matrix)}, dimnames = {names})"
-
-
 def _cell(value: object) -> str:
     """As the CSV file has it."""
     return as_text(value.replace("\r", "\n")) if isinstance(value, str) else str(value)
@@ -53,9 +46,9 @@ def _factor(cells: str, values: pd.Series, levels: tuple[str, ...], ordered: boo
     distinct = values.dropna().drop_duplicates().tolist()
     written = {level_name(value): _cell(value) for value in distinct}
     spellings = [written.get(level, level) for level in levels]
-    arguments = [cells, f"levels = {_texts(spellings)}"]
+    arguments = [cells, f"levels = {r_texts(spellings)}"]
     if spellings != list(levels):
-        arguments.append(f"labels = {_texts(levels)}")
+        arguments.append(f"labels = {r_texts(levels)}")
     if ordered:
         arguments.append("ordered = TRUE")
     return f"factor({', '.join(arguments)})"
@@ -66,7 +59,7 @@ def _columns(design: Design) -> Iterator[str]:
     bare = {bare_column(name): variable for name, variable in description.variables.items()}
     for name in dict.fromkeys(c for variable in formula.variables for c in columns_of(variable)):
         column, kind = find_column(design.data, name), description.evaluator.types.get(name)
-        target, cells = f"d[[{_text(name)}]]", f"trimws(cells[[{_text(_cell(column))}]])"
+        target, cells = f"d[[{r_text(name)}]]", f"trimws(cells[[{r_text(_cell(column))}]])"
         variable = bare.get(name)
         if kind is None:  # only a grouping factor
             yield f"{target} <- {cells}"
@@ -79,34 +72,8 @@ def _columns(design: Design) -> Iterator[str]:
         else:
             levels = variable.levels if variable and variable.levels else kind.levels
             yield f"{target} <- {_factor(cells, design.data[column], levels, kind.ordered)}"
-        if variable and variable.coding and not _is_default(design, variable.name):
-            yield f"contrasts({target}) <- {_matrix(variable.coding)}"
-
-
-def _is_default(design: Design, name: str) -> bool:
-    """Treatment coding of a plain factor needs no saying."""
-    variable, value = design.description.variables[name], design.values[name]
-    if not variable.coding or not variable.levels:
-        return True
-    treatment = np.array_equal(variable.coding.matrix, np.eye(len(variable.levels))[:, 1:])
-    named = variable.coding.names == list(variable.levels[1:])
-    return treatment and named and not getattr(value, "ordered", False)
-
-
-def _quoted(design: Design, text: str) -> str:
-    """Quotes every column's name, since R has reserved words and reads escapes in a name."""
-    columns = {c for variable in design.formula.variables for c in columns_of(variable)}
-
-    def quoted(match: re.Match[str]) -> str:
-        name = match[0].strip("`")
-        is_column = name in columns and not re.match(r"\(| = ", text[match.end() :])
-        return "`{}`".format(name.replace("\\", "\\\\")) if is_column else match[0]
-
-    return re.sub(rf'"[^"]*"|\d[\d.]*(?:e[-+]?\d+)?|{NAME}', quoted, text)
-
-
-def _evaluated(design: Design, variable: str) -> str:
-    return f"eval(str2lang({_text(_quoted(design, variable))}), d)"
+        if variable and variable.coding and not is_default(design, variable.name):
+            yield f"contrasts({target}) <- {r_matrix(variable.coding)}"
 
 
 def _spelt_out(design: Design) -> tuple[Formula, list[str]]:
@@ -117,21 +84,21 @@ def _spelt_out(design: Design) -> tuple[Formula, list[str]]:
             random.append(term)
             continue
         terms = str(replace(formula, response="", fixed=term.terms, random=(), offsets=()))
-        lines.append(f"f <- as.formula({_text(_quoted(design, terms))})")
+        lines.append(f"f <- as.formula({r_text(quoted_names(design, terms))})")
         lines.append("z <- model.matrix(f, model.frame(f, d, na.action = na.pass))")
         width = len(design.description.columns(term.terms, design.values, len(design.prior)).names)
         for at in range(1, width + 1):
             name = f".z{number}.{at}"
-            lines.append(f"d[[{_text(name)}]] <- z[, {at}]")
+            lines.append(f"d[[{r_text(name)}]] <- z[, {at}]")
             random.append(RandomTerm(((f"`{name}`",),), term.group))
     for name in (name for name in STATISTICS if re.search(rf"\b{name}\(", str(formula))):
         lines.append(f"{name} <- function(x, ...) {STATISTICS[name]}::{name}(x, na.rm = TRUE)")
     if isinstance(design.family, Ordinal):
-        rating = f"factor({_evaluated(design, formula.response)}, {_texts(design.family.levels)})"
+        rating = f"factor({evaluated(design, formula.response)}, {r_texts(design.family.levels)})"
         lines.append(f'd[[".rating"]] <- {rating}')
         formula = replace(formula, response=".rating")
     if formula.weights:
-        lines.append(f'd[[".weights"]] <- {_evaluated(design, formula.weights)}')
+        lines.append(f'd[[".weights"]] <- {evaluated(design, formula.weights)}')
     return replace(formula, random=tuple(random)), lines
 
 
@@ -142,8 +109,8 @@ def _fitter(fit: "MixedResults") -> tuple[str, list[str]]:
         options = [f"REML = {LOGICAL[not fit.model.ml]}", 'control = lmerControl("bobyqa")']
         return ("lmer", options) if mixed else ("lm", [])
     if family == "ordinal":
-        return "ordinal::clmm" if mixed else "ordinal::clm", [f"link = {_text(link)}"]
-    chosen = [f"family = {R_FAMILIES.get(family, family)}({_text(link)})"]
+        return "ordinal::clmm" if mixed else "ordinal::clm", [f"link = {r_text(link)}"]
+    chosen = [f"family = {R_FAMILIES.get(family, family)}({r_text(link)})"]
     if not mixed:
         return "glm", chosen
     if family == "inverse-gaussian" or (family, link) in CANONICAL:
@@ -157,27 +124,21 @@ def _refit(name: str, fit: "MixedResults") -> Iterator[str]:
     design = fit.design
     formula, lines = _spelt_out(design)
     yield from lines
-    arguments = [f"as.formula({_text(_quoted(design, str(formula)))})", "data = d"]
+    arguments = [f"as.formula({r_text(quoted_names(design, str(formula)))})", "data = d"]
     if formula.weights:
         arguments.append("weights = .weights")
-    derived = {
-        name: coding
-        for name in variables_in(design.formula.fixed)
-        if (coding := design.description.variables[name].coding)
-        and not bare_column(name)
-        and not _is_default(design, name)
-    }
-    if derived:
-        matrices = ", ".join(map(_matrix, derived.values()))
-        arguments.append(f"contrasts = setNames(list({matrices}), {_texts(derived)})")
+    arguments += derived_contrasts(design, design.formula.fixed)
     function, options = _fitter(fit)
     if fit.model.family == "inverse-gaussian" and design.groups:
         yield "# glmer's likelihood for this family is another approximation, and its SDs differ."
-    yield f"fits[[{_text(name)}]] <- {function}({', '.join([*arguments, *options])})"
+    yield f"fits[[{r_text(name)}]] <- {function}({', '.join([*arguments, *options])})"
 
 
 def r_script(
-    fits: Mapping[str, "MixedResults"], rows: Mapping[str, str], data_file: str, simulated: bool
+    fits: Mapping[str, "MixedResults | Posterior"],
+    rows: Mapping[str, str],
+    data_file: str,
+    simulated: bool,
 ) -> str:
     lines = ["# Refits the study's models. Run it in this folder: Rscript refit.R"]
     if simulated:
@@ -185,16 +146,16 @@ def r_script(
     lines += [
         "library(lmerTest)",
         "library(splines)",
-        f'merged <- read.csv({_text(data_file)}, colClasses = "character", na.strings = "",',
+        f'merged <- read.csv({r_text(data_file)}, colClasses = "character", na.strings = "",',
         '                   check.names = FALSE, encoding = "UTF-8")',
         "fits <- list()",
     ]
     for name, fit in fits.items():
         lines += [
             "",
-            f"cells <- merged[merged[[{_text(rows[name])}]] == 1, ]",
+            f"cells <- merged[merged[[{r_text(rows[name])}]] == 1, ]",
             "d <- cells[0]",
             *_columns(fit.design),
-            *_refit(name, fit),
+            *(refit_in_brms(name, fit) if isinstance(fit, Posterior) else _refit(name, fit)),
         ]
     return "\n".join([*lines, "", "print(lapply(fits, summary))", ""])
