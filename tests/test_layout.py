@@ -15,6 +15,7 @@ LAYERS = [
     "reading",
     "pipeline",
     "stats",
+    "planning",
     "report",
     "training",
     "study",

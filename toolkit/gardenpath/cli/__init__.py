@@ -11,7 +11,8 @@ from gardenpath.errors import InputError
 
 
 def main() -> None:
-    from gardenpath.cli import models, predictors, studies, train  # noqa: F401  (they register the commands)
+    # Importing them registers the commands.
+    from gardenpath.cli import models, planning, predictors, studies, train  # noqa: F401
 
     # Torch alone makes a million lasting objects, and the collector would walk them over and over.
     gc.set_threshold(200_000)

@@ -10,15 +10,11 @@ from typing import Annotated, Any
 import gardenpath
 from gardenpath.cli.app import (
     Jobs,
-    Output,
-    Plot,
-    Region,
     Scheduler,
     Seed,
     app,
     argument,
     check_output,
-    draw,
     listed,
     option,
     pairs,
@@ -231,78 +227,3 @@ def fit(
             for name, extra in extras.items()
         )
         print(result.summary(), *tables, sep="\n\n")
-
-
-def _counts(text: str | None, flag: str) -> list[int]:
-    if not all(part.isdecimal() for part in listed(text)):
-        raise InputError(f"{flag} is '{text}'. Give whole numbers, as 20,40,60.")
-    return [int(part) for part in listed(text)]
-
-
-@app.command()
-def power(
-    source: Annotated[Path, argument("Pilot data, or stimuli if no formula follows.")],
-    formula: Annotated[
-        str | None, argument("The model to fit to the pilot and to each simulation.")
-    ] = None,
-    subjects: Annotated[str, option("Numbers of subjects to try.")] = "20,40,60,80",
-    items: Annotated[
-        str | None, option("Numbers of items to try. Default: as many as there are.")
-    ] = None,
-    term: Annotated[
-        str | None, option("Pilot: the term, or one coefficient, to test. Default: the first term.")
-    ] = None,
-    effect: Annotated[
-        float | None, option("The true effect. Default: the pilot's, or the predicted one.")
-    ] = None,
-    family: Family = "gaussian",
-    link: Link = None,
-    weights: Weights = None,
-    subject: Annotated[str, option("Pilot: the column of subjects.")] = "subject",
-    item: Annotated[str, option("Pilot: the column of items.")] = "item",
-    region: Region = None,
-    conditions: Annotated[
-        str | None, option("Stimuli: the conditions to compare. Default: all.")
-    ] = None,
-    sd: Annotated[
-        str | None, option("Stimuli: the noise in ms. Default: subject=120,slope=45,residual=120.")
-    ] = None,
-    simulations: Annotated[int, option("For each size.")] = 200,
-    alpha: Annotated[float, option("The level of the test.")] = 0.05,
-    seed: Seed = 0,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
-    plot: Plot = None,
-    output: Output = None,
-) -> None:
-    """Power by simulation, over numbers of subjects and items."""
-    from gardenpath.tables import write_table
-
-    check_output(output, [source], plot)
-    noise = {
-        f"{choose(k, ('subject', 'slope', 'residual'), 'SD')}_sd": v
-        for k, v in pairs(sd, "--sd", float).items()
-    }
-    pilot = {"term": term, "effect": effect, "family": family, "subject": subject, "item": item}
-    running = {
-        "simulations": simulations,
-        "alpha": alpha,
-        "seed": seed,
-        "jobs": jobs,
-        "scheduler": scheduler,
-    }
-    sizes = _counts(subjects, "--subjects"), _counts(items, "--items")
-    table = gardenpath.power(
-        source,
-        formula,
-        *sizes,
-        region=region,
-        conditions=listed(conditions),
-        **pilot,
-        **noise,
-        **running,
-    )
-    print(table["assumed"].iloc[0], file=sys.stderr)
-    write_table(table.drop(columns="assumed"), output)
-    if plot:
-        draw("power_curve", table, plot)

@@ -1,0 +1,1 @@
+"""Before anyone is run: power for a design, and counterbalanced lists."""
