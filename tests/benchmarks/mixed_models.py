@@ -1,6 +1,8 @@
 import json
 import shutil
 import subprocess
+import time
+import timeit
 from functools import partial
 
 import numpy as np
@@ -33,6 +35,59 @@ while len(t) < 3 and sum(t) < 4:
         mixedlm.lmer(formula, d, REML=ml == "False").summary()
     t.append(time.perf_counter() - start)
 print(min(t))"""
+
+# Prints the best CPU time for a fit with its tests, and its log-likelihood.
+IN_R = """suppressMessages({{library(lme4); library({package})}})
+d <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE)
+if ("{package}" == "ordinal") d$y <- factor(d$y)
+t <- c()
+while (length(t) < 3 && sum(t) < 4) t <- c(t, sum(system.time(summary(m <- {call}))[1:2]))
+cat(min(t), format(logLik(m), digits = 12))"""
+R_FAMILIES = {"gamma": 'Gamma("log")', "inverse-gaussian": 'inverse.gaussian("log")'}
+SLOPES = "condition + (condition | subject) + (condition | item)"
+INTERCEPTS = "condition + (1 | subject) + (1 | item)"
+
+
+def family_cases(data):
+    """Real times and ratings, and counts simulated from the same times."""
+    times = pd.read_csv(data / "reference/lme4/disambiguation.csv")
+    rng, slowness = np.random.default_rng(0), np.log(times["rt"] / times["rt"].median())
+    times["count"] = rng.poisson(2 * np.exp(slowness))
+    times["hits"] = rng.binomial(8, 1 / (1 + np.exp(-2 * slowness)))
+    many = pd.read_csv(data / "reading/sap/npz-reading-times.csv")
+    ratings = pd.read_csv(data / "reference/lme4/insteval.csv.gz", nrows=5000)
+    return {
+        "gamma, intercepts": (times, f"rt ~ {INTERCEPTS}", "gamma"),
+        "gamma, slopes": (times, f"rt ~ {SLOPES}", "gamma"),
+        "gamma, many readers": (many, f"rt ~ {INTERCEPTS}", "gamma"),
+        "inverse Gaussian": (times, f"rt ~ {INTERCEPTS}", "inverse-gaussian"),
+        "Poisson, simulated": (times, f"count ~ {INTERCEPTS}", "poisson"),
+        "cbind, simulated": (times, f"cbind(hits, 8 - hits) ~ {INTERCEPTS}", "binomial"),
+        "ordinal": (ratings, "y ~ service + (1 | s) + (1 | d)", "ordinal"),
+    }
+
+
+def r_peers(formula, family):
+    if family == "ordinal":
+        return {"clmm": ("ordinal", f"clmm({formula}, data = d)")}
+    arguments = f"({formula}, d, family = {R_FAMILIES.get(family, family)})"
+    return {"glmer": ("lme4", f"glmer{arguments}"), "glmmTMB": ("glmmTMB", f"glmmTMB{arguments}")}
+
+
+def family_rows(options, scratch):
+    for name, (table, formula, family) in family_cases(options.data).items():
+        table.to_csv(scratch / "d.csv", index=False)
+        fit, times, gaps = partial(gp.fit, table, formula, family=family), {}, []
+        for peer, (package, call) in r_peers(formula, family).items():
+            (scratch / "peer.R").write_text(IN_R.format(package=package, call=call))
+            line = ["Rscript", scratch / "peer.R", scratch / "d.csv"]
+            run = subprocess.run(line, capture_output=True, text=True)
+            if run.returncode == 0:
+                times[peer], loglik = map(float, run.stdout.split()[-2:])
+                gaps.append(f"{fit().llf - loglik:+.3f} on {peer}")
+        ours = timeit.repeat(lambda fit=fit: fit().pvalues, timer=time.process_time, number=1)
+        note = f"{len(table):,} rows, CPU time; log-likelihood {', '.join(gaps)}"
+        yield Row(f"fit, {name}", min(ours), times, note)
 
 
 def fit_and_test(table, case):
@@ -76,3 +131,5 @@ def rows(options, scratch):
         means.pop("ours"),
         means.to_dict(),
     )
+    if shutil.which("Rscript"):
+        yield from family_rows(options, scratch)

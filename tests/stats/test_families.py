@@ -208,7 +208,7 @@ def test_ratings_are_predicted_as_probabilities_and_as_their_mean(responses):
 
 @pytest.mark.parametrize(("response", "family", "link"), [EVERY[at] for at in (1, 3, 6, 8, 9)])
 def test_every_family_has_a_bootstrap_power_and_a_held_out_gain(responses, response, family, link):
-    formula = f"{response} ~ {CROSSED}"
+    formula, responses = f"{response} ~ {CROSSED}", responses.eval("x = hit")  # a sure effect
     fit = gp.fit(responses, formula, family=family, link=link)
     found = fit.bootstrap(25).set_index("term").loc[fit.params.index]
     width = (found["upper"] - found["lower"]) / (3.92 * fit.bse)
@@ -220,7 +220,7 @@ def test_every_family_has_a_bootstrap_power_and_a_held_out_gain(responses, respo
     baseline = formula.replace("x + ", "")
     gain = gp.held_out(responses, baseline, {"x": formula}, family=family, link=link)["gain"][0]
     in_sample = fit.drop1()["chisq"][0] / 2 / fit.nobs
-    assert 0.3 * in_sample < gain < 1.2 * in_sample
+    assert 0.6 * in_sample < gain < 1.8 * in_sample
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,12 @@ class Family:
         """A common η, a shape, and the rough standard errors of its logarithm."""
         return self.link(np.average(y, weights=weights)), np.empty(0), np.empty(0)
 
+    def nearer_shape(self, y: Floats, weights: Floats, kernel: Expansion, shape: Floats) -> Floats:
+        """The mean deviance, for a dispersion."""
+        if not self.dispersed:
+            return shape
+        return np.array([np.average(2 * (self.saturated(y) - kernel.value * shape), None, weights)])
+
     def unit(self, y: Floats) -> float:
         """A large effect on the scale of η."""
         return 1.0
@@ -160,9 +166,8 @@ class PowerVariance(Family):
         if not self.dispersed:
             return super().start(y, weights)
         eta = self.link(np.full(len(y), np.average(y, weights=weights)))
-        deviance = 2 * (self.saturated(y) - self.kernel(y, eta, np.ones(1)).value)
-        dispersion = np.average(deviance, weights=weights)
-        return eta[0], np.array([dispersion]), np.sqrt([2 / weights.sum()])
+        shape = self.nearer_shape(y, weights, self.kernel(y, eta, np.ones(1)), np.ones(1))
+        return eta[0], shape, np.sqrt([2 / weights.sum()])
 
     def unit(self, y: Floats) -> float:
         return float(y.mean() ** self.link.power)

@@ -5,7 +5,8 @@ observed curvature, as in glmmTMB and `clmm`; under a canonical link it is also 
 The random effects are kept as b = ΛΛ'a, since at the mode a is just Z'ℓ′.
 """
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -17,11 +18,19 @@ from gardenpath.stats.design import Design
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.links import Expansion
 from gardenpath.stats.optimise import minimise
-from gardenpath.stats.solution import Solution, in_design_units, orthonormal, starting_point
+from gardenpath.stats.solution import (
+    Solution,
+    in_design_units,
+    nearer_roots,
+    orthonormal,
+    rough_errors,
+    starting_point,
+)
 
-SETTLED = 1e-5  # a step in η; Newton's method squares this error
+SETTLED = 1e-10  # an error in η, which Newton's method squares at each step
+TRUSTED = 3.0  # the longest step in η that an old expansion may take
 MOST_STEPS = 60
-WARM_UP = 3
+WARM_UP = 2
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,15 @@ class Point:
     eta: Floats
     kernel: Expansion  # of each row, before its weight
     penalised: float  # −2Σℓ + |u|², without ℓ's constant
+
+
+@dataclass(frozen=True)
+class Quadratic:
+    """The log-likelihood's expansion at a point, and its factorisation."""
+
+    point: Point
+    weights: Floats  # W
+    factor: Factorisation
 
 
 def log_binomials(design: Design) -> Floats:
@@ -53,7 +71,7 @@ class Laplace:
         self.size = len(starting_point(self.layout)[0])
         self.unit = self.family.unit(self.y)
         self.ways = log_binomials(design).sum()
-        self._zero = self._last = self.layout.scatter(np.zeros(len(self.y)))
+        self._last: Quadratic | None = None
 
     def _point(self, roots: list[Floats], fixed: Floats, shape: Floats, scores: list) -> Point:
         effects = [part @ (root @ root.T) for part, root in zip(scores, roots, strict=True)]
@@ -71,32 +89,53 @@ class Laplace:
         """ZΛ(Λ'Z'WZΛ + I)⁻¹Λ'Z' times a value for each row."""
         return self.layout.gather(factor.solve(self.layout.scatter(values)))
 
-    def _modes(self, roots: list[Floats], fixed: Floats, shape: Floats) -> Point:
-        """Newton's method with step halving, from the last modes."""
-        point = self._point(roots, fixed, shape, self._last)
-        if point.penalised == np.inf:
-            point = self._point(roots, fixed, shape, self._zero)
+    def _newton(self, at: Quadratic, fixed: Floats) -> tuple[list[Floats], float]:
+        """The scores at the quadratic's maximum, and how far that moves η."""
+        eta = at.point.eta
+        working = at.weights * (eta - fixed) + self.prior * at.point.kernel.first
+        random = self._smooth(at.factor, working)
+        step = np.abs(fixed + random - eta).max() / self.unit
+        return self.layout.scatter(working - at.weights * random), step
+
+    def _climb(self, roots: list[Floats], fixed: Floats, shape: Floats, point: Point) -> Quadratic:
+        """Newton's method with step halving."""
+        step = np.inf
         for _ in range(MOST_STEPS):
             if point.penalised == np.inf:
                 break
-            weights = -self.prior * point.kernel.second
+            weights, concave = -self.prior * point.kernel.second, True
             try:
                 factor = self._factor(roots, weights)
             except np.linalg.LinAlgError:  # far from the modes, not every likelihood is concave
-                factor = self._factor(roots, weights := np.abs(weights))
-            working = weights * (point.eta - fixed) + self.prior * point.kernel.first
-            scores = self.layout.scatter(working - weights * self._smooth(factor, working))
+                factor, concave = self._factor(roots, weights := np.abs(weights)), False
+            quadratic = Quadratic(point, weights, factor)
+            if concave and step**2 < SETTLED:
+                return quadratic
+            scores, step = self._newton(quadratic, fixed)
+            if concave and step < SETTLED:
+                return quadratic
             for _ in range(30):
                 tried = self._point(roots, fixed, shape, scores)
                 if tried.penalised <= point.penalised + 1e-8 + 1e-12 * abs(point.penalised):
                     break
                 scores = [(old + new) / 2 for old, new in zip(point.scores, scores, strict=True)]
-            moved, point = np.abs(tried.eta - point.eta).max(), tried
-            if moved < SETTLED * self.unit:
-                self._last = point.scores
-                return point
-        self._last = self._zero
+            point = tried
         raise np.linalg.LinAlgError
+
+    def _modes(self, roots: list[Floats], fixed: Floats, shape: Floats) -> Quadratic:
+        """The last expansion gives a first step with no new cross-products. If that leads
+        nowhere, the search starts again from no random effects."""
+        if self._last is not None:
+            with suppress(np.linalg.LinAlgError):
+                factor = Factorisation(self._last.factor.products, roots)
+                scores, step = self._newton(replace(self._last, factor=factor), fixed)
+                if step < TRUSTED:
+                    start = self._point(roots, fixed, shape, scores)
+                    self._last = self._climb(roots, fixed, shape, start)
+                    return self._last
+        start = self._point(roots, fixed, shape, self.layout.scatter(np.zeros(len(fixed))))
+        self._last = self._climb(roots, fixed, shape, start)
+        return self._last
 
     def _parts(self, parameters: Floats) -> tuple[list[Floats], Floats, Floats]:
         theta, beta, log_shape = np.split(parameters, [self.size, self.size + len(self.r)])
@@ -105,9 +144,9 @@ class Laplace:
     def deviance(self, parameters: Floats) -> tuple[float, Floats]:
         layout, prior = self.layout, self.prior
         roots, fixed, shape = self._parts(parameters)
-        point = self._modes(roots, fixed, shape)
-        score, weights = prior * point.kernel.first, -prior * point.kernel.second
-        factor = self._factor(roots, weights)
+        modes = self._modes(roots, fixed, shape)
+        point, weights, factor = modes.point, modes.weights, modes.factor
+        score = prior * point.kernel.first
         direct = factor.derivative(factor.inverse(layout.width))
         # The determinant also moves with the weights, and they with the modes.
         leverage = prior * factor.leverage(direct)
@@ -132,38 +171,45 @@ class Laplace:
         in_theta, in_beta, in_shape = np.split(gradient, [self.size, self.size + len(beta)])
         return value, np.concatenate([self.r.T @ in_beta, in_theta, in_shape])
 
+    def _information(self, roots: list[Floats], point: Point) -> Floats:
+        """About β, with the random effects integrated out."""
+        weights = np.abs(self.prior * point.kernel.second)
+        factor = self._factor(roots, weights)
+        rows = [column - weights * self._smooth(factor, column) for column in self.x.T * weights]
+        return np.reshape(rows, self.x.T.shape) @ self.x
+
     def _start(self, theta: Floats | None) -> tuple[Floats, Floats]:
-        """Parameters and their rough standard errors. A few Newton steps in β also turn `x` into
-        a basis in which its estimates are about independent, which spares the optimiser."""
-        common, shape, shape_errors = self.family.start(self.y, self.prior)
-        kernel = self.family.kernel(self.y, np.full(len(self.y), common), shape)
-        weight = -(self.prior * kernel.second).mean() * self.unit**2
-        default, errors = starting_point(self.layout, abs(weight))
-        spread = self.unit / 2 if self.family.dispersed else self.unit
-        theta = default * spread if theta is None else theta
-        roots, offset = self.layout.roots(theta), self.design.offset
+        """Parameters and their rough standard errors, after a few cheap steps in each. Also turns
+        `x` into a basis in which β's estimates are about independent, to spare the optimiser."""
+        family, layout, offset = self.family, self.layout, self.design.offset
+        common, shape, shape_errors = family.start(self.y, self.prior)
+        roots = layout.roots(starting_point(layout)[0] * self.unit if theta is None else theta)
         beta = self.x.T @ (common - offset) / len(self.y)
-        point = self._modes(roots, offset + self.x @ beta, shape)
+        point = self._modes(roots, offset + self.x @ beta, shape).point
         for _ in range(WARM_UP):
-            weights = np.abs(self.prior * point.kernel.second)
-            factor, weighted = self._factor(roots, weights), self.x.T * weights
-            information = np.array(
-                [(column - weights * self._smooth(factor, column)) @ self.x for column in weighted]
-            ).reshape(self.r.shape)
-            step = np.linalg.solve(information, self.x.T @ (self.prior * point.kernel.first))
-            try:
-                tried = self._modes(roots, offset + self.x @ (beta + step), shape)
-            except np.linalg.LinAlgError:
-                break
-            if tried.penalised > point.penalised - 1:
-                break
-            beta, point = beta + step, tried
-        basis = np.linalg.cholesky(information).T
+            score = self.x.T @ (self.prior * point.kernel.first)
+            step = np.linalg.solve(self._information(roots, point), score)
+            with suppress(np.linalg.LinAlgError):
+                tried = self._modes(roots, offset + self.x @ (beta + step), shape).point
+                if tried.penalised < point.penalised:
+                    beta, point = beta + step, tried
+            if theta is None:
+                roots = nearer_roots(layout, roots, point.effects, self._weight(point))
+            shape = family.nearer_shape(self.y, self.prior, point.kernel, shape)
+            point = self._modes(roots, offset + self.x @ beta, shape).point
+        basis = np.linalg.cholesky(self._information(roots, point)).T
         self.x, self.r = solve_triangular(basis, self.x.T, trans="T").T, basis @ self.r
-        return (
-            np.concatenate([theta, basis @ beta, np.log(shape)]),
-            np.concatenate([errors * spread, np.ones(len(beta)), shape_errors]),
+        errors = [
+            rough_errors(layout, roots, self._weight(point)),
+            np.ones(len(beta)),
+            shape_errors,
+        ]
+        return np.concatenate([layout.pack(roots), basis @ beta, np.log(shape)]), np.concatenate(
+            errors
         )
+
+    def _weight(self, point: Point) -> float:
+        return float(np.abs(self.prior * point.kernel.second).mean())
 
     def solve(self, start: Floats | None = None, inference: bool = True) -> Solution:
         try:
@@ -176,7 +222,7 @@ class Laplace:
                 f"'{self.design.formula.response}' to the edge of what the {self.family.name} "
                 "family allows. Use the default link, with an intercept, and check any offset."
             ) from None
-        roots, effects = in_design_units(self.layout, roots, modes.effects)
+        roots, effects = in_design_units(self.layout, roots, modes.point.effects)
         count = len(self.r)
         natural = np.diag(np.concatenate([np.ones(count), shape]))
         natural[:count, :count] = np.linalg.inv(self.r)

@@ -34,11 +34,18 @@ def minimise(objective: Objective, start: Floats, units: Floats, check: bool = T
     if n == 0:
         return Optimum(x, objective(x)[0], np.empty((0, 0)), x, x)
 
+    highest = -np.inf
+
     def scaled(u: Floats) -> tuple[float, Floats]:
+        nonlocal highest
         try:
             value, gradient = objective(u * units)
         except np.linalg.LinAlgError:
-            return 1e30, np.zeros(n)
+            if highest == -np.inf:
+                raise
+            # After an infinite value the line search would not back off, but stop.
+            return highest + 1, np.zeros(n)
+        highest = max(highest, value)
         return value, gradient * units
 
     options = {"maxcor": 40, "ftol": 1e-14, "gtol": 2e-4, "maxiter": 1000}

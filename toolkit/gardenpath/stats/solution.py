@@ -46,10 +46,25 @@ def in_design_units(
 
 def starting_point(layout: Layout, weight: float = 1.0) -> tuple[Floats, Floats]:
     """A start for θ, and its rough standard errors there."""
-    n, start, units = len(layout.rest), [], []
-    for free, levels in zip(layout.free, layout.levels, strict=True):
-        sd = np.where(np.arange(len(free)) == 0, 0.5, 0.2)
-        error = np.sqrt((sd**2 + levels / (n * weight)) / levels)
-        start.append(np.diag(sd))
-        units.append(np.broadcast_to(error[:, None], free.shape))
-    return layout.pack(start), layout.pack(units)
+    roots = [np.diag(np.where(np.arange(len(free)) == 0, 0.5, 0.2)) for free in layout.free]
+    return layout.pack(roots), rough_errors(layout, roots, weight)
+
+
+def rough_errors(layout: Layout, roots: list[Floats], weight: float) -> Floats:
+    """Of θ, if a row has about this weight."""
+    errors = []
+    for root, levels in zip(roots, layout.levels, strict=True):
+        variance = (root**2).sum(axis=1) + levels / (len(layout.rest) * weight)
+        errors.append(np.broadcast_to(np.sqrt(variance / levels)[:, None], root.shape))
+    return layout.pack(errors)
+
+
+def nearer_roots(
+    layout: Layout, roots: list[Floats], effects: list[Floats], weight: float
+) -> list[Floats]:
+    """A step of EM for the variances, as if every level had the same number of rows."""
+    nearer = []
+    for root, own in zip(roots, effects, strict=True):
+        precision = len(layout.rest) * weight / len(own) + 1 / root.diagonal() ** 2
+        nearer.append(np.diag(np.sqrt((own**2).mean(axis=0) + 1 / precision)))
+    return nearer
