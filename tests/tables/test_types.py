@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from gardenpath.errors import InputError
 from gardenpath.tables import plain, read_table, write_table
 
 NAN = np.nan
@@ -79,3 +80,13 @@ def test_a_frames_types_and_level_orders_stand(tmp_path):
         assert table["size"].dtype == frame["size"].dtype
         assert table["dose"].cat.categories.tolist() == [2, 10] and table["dose"].cat.ordered
         assert table["code"].tolist() == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize("mark", ["\t", ",", ";"])
+def test_a_thousand_with_a_dot_is_not_taken_for_one_millisecond(write, mark):
+    with pytest.raises(InputError, match="line 4: rt is '1.300', which may be a decimal"):
+        read_table(write("a.txt", "item,rt\n1,850\n2,920\n3,1.300\n".replace(",", mark)))
+
+
+def test_three_decimals_among_small_numbers_are_decimals(write):
+    assert read_table(write("a.tsv", "i\tx\n1\t2\n2\t1.125\n"))["x"].tolist() == [2, 1.125]

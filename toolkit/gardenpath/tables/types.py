@@ -96,11 +96,21 @@ def _levels(values: pd.Series) -> pd.Series:
     return values if values.dropna().str.isascii().all() else values.str.normalize("NFC")
 
 
+def _dots_may_be_thousands(values: pd.Series) -> bool:
+    """As in 850, 920 and 1.300: whole hundreds, and three digits after every dot."""
+    whole = values.str.fullmatch(r"\d{1,3}")
+    if whole.all() or not values[~whole].str.fullmatch(r"[1-9]\d?\.\d{3}").all():
+        return False
+    return bool(values[whole].astype(float).median() >= 100)
+
+
 def _without_separators(
     frame: pd.DataFrame, name: str, values: pd.Series, delimiter: str
 ) -> pd.Series:
     """Undo decimal commas and thousands separators."""
     values = values.str.replace("\u2212", "-")
+    if _dots_may_be_thousands(values):
+        refuse(frame, frame[name].str.contains(".", regex=False), name, _AMBIGUOUS)
     if delimiter != ";" and not values.str.contains("[,'\u2019 \u00a0\u202f]|[.].*[.]").any():
         return values
     if not values.str.fullmatch("[-+]?[0-9][0-9.,'\u2019 \u00a0\u202f]*([eE][-+]?[0-9]+)?").all():
