@@ -126,3 +126,53 @@ def test_read_puts_the_key_in_private_and_nothing_in_its_input(save, command, tm
     assert "jane" not in done.stderr + (tmp_path / "out/tidy.csv").read_text()
     key = pd.read_csv(tmp_path / "out/private/tidy-readers.csv")
     assert key.to_numpy().tolist() == [["s001", "raw/a.csv", "jane@example.org"]]
+
+
+@pytest.mark.parametrize("coded", [{}, {"subject": 1}])
+@pytest.mark.parametrize("part", ["item <= 3", "position > 1"])
+def test_a_backup_or_a_cleaned_copy_does_not_double_a_reader(save, coded, part):
+    whole = session(0, items=range(1, 13), **coded)
+    save("1.csv", whole)
+    with pytest.raises(gp.InputError, match="same reader's times, at least in part"):
+        gp.read(save("old/1.csv", whole.query(part)))
+
+
+def test_two_people_under_one_code_of_a_table_are_pointed_out():
+    table = pd.concat([session(0, subject=1), session(1, subject=1)]).eval("trial = item")
+    assert "share a code" in read_experiment(table).notes[0]
+    assert not read_experiment(table.assign(trial=np.arange(24) // 6)).notes
+
+
+@pytest.mark.parametrize(
+    ("ids", "form"),
+    [
+        (PERSONAL[0], "https://lab.example/?id%3D{who}"),
+        (PERSONAL[1][1:] * 2, "{who} came late"),
+        (PERSONAL[3], "{who}_{item}"),
+        (PERSONAL[5], "audio/{who}_{item}.wav"),
+        (PERSONAL[5], "{item}-{who}"),
+        (["2001:db8::1", "2001:db8::2"], "{who}"),
+    ],
+)
+def test_an_id_is_known_inside_a_longer_cell(ids, form):
+    table = pd.concat(session(n, subject=n) for n in range(2))
+    cells = [form.format(who=ids[n], item=item) for n, item in table[["subject", "item"]].values]
+    own = {
+        "stamp": "2024-05-0" + table["subject"].astype(str) + "T10:0" + table["item"].astype(str),
+        "run": "p" + table["subject"].astype(str) + "_" + table["item"].astype(str),
+        "label": "AMBIGUOUSNP1" + table["item"].astype(str),
+    }
+    found = gp.read(table.assign(x=cells, **own))
+    assert found.columns.tolist() == ["subject", "item", "position", "rt", *own]
+
+
+def test_a_personal_file_name_is_known_in_a_path(save):
+    for n, name in enumerate(["Jane Doe.csv", "Rick Roe.csv"]):
+        folder = save(name, session(n, subject=n, src=f"C:\\lab\\{name}"))
+    assert "src" not in gp.read(folder)
+
+
+def test_initials_are_no_numbering():
+    codes = ["JS1990", "am04", "BL22", "pp1", "pp2"]
+    table = pd.concat(session(seed, subject=code) for seed, code in enumerate(codes))
+    assert gp.read(table)["subject"].unique().tolist() == ["s001", "s002", "s003", "pp1", "pp2"]

@@ -11,7 +11,7 @@ import pandas as pd
 from gardenpath.errors import InputError, counted, some
 from gardenpath.tables import SPREADSHEETS, Source
 
-SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".json", ".gz", ".parquet", "", *SPREADSHEETS}
+SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".dat", ".json", ".gz", ".parquet", "", *SPREADSHEETS}
 _COMPANIONS = {".itm", ".log", ".psydat", ".edf", ".asc", ".zip", ".pdf", ".r", ".py", ".bak"}
 Raw: TypeAlias = Source | Sequence[str | Path]
 

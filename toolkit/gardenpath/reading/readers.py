@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gardenpath.errors import InputError, counted, some
 from gardenpath.reading.identity import identifying, personal_codes, reader_columns
@@ -62,13 +63,54 @@ def without_copies(table: pd.DataFrame, sessions: pd.DataFrame, notes: list[str]
         notes.append(
             f"Results that were sent twice count once ({counted(len(repeats), 'repeat')})."
         )
-        return table[~table[SESSION].isin(repeats)]
+        table = table[~table[SESSION].isin(repeats)]
+    if sessions["file"].nunique() > 1:
+        _refuse_partial_copies(table, sessions, timer)
+    if repeats:
+        return table
     word = [n for n in (SESSION, "trial", "item", "condition", "position", "region") if n in table]
     if not sessions["logged"].all() and table.columns.isin(("position", "region")).any():
         twice = (table.duplicated([*word, timer]) & (times > 0)).sum()
         if twice >= _LIKELY and "subject" in table:
             notes.append(f"{twice} rows repeat another row's reader, word and time. All are kept.")
+        elif "subject" in table and (shared := _shared_codes(table)):
+            notes.append(
+                f"In {counted(shared, 'reader')}, trial numbers and items both recur. If two "
+                "people share a code, give each their own, or put them in two files."
+            )
     return table
+
+
+def _shared_codes(table: pd.DataFrame) -> int:
+    """How many codes of one table look like two people's."""
+    if not {"trial", "position"} <= set(table.columns):
+        return 0
+    starts = table[table["position"] == table["position"].min()]
+    again = [starts[SESSION][starts.duplicated([SESSION, name])] for name in ("trial", "item")]
+    return len(np.intersect1d(*again))
+
+
+def _refuse_partial_copies(table: pd.DataFrame, sessions: pd.DataFrame, timer: str) -> None:
+    """A backup made halfway, or a cleaned copy, shares runs of times with its original."""
+    timed = table[timer].astype(float) > 0
+    times = table[timer][timed].astype(float).round().to_numpy()
+    if len(times) < _SURE:
+        return
+    runs = sliding_window_view(times, _LIKELY)
+    session = table[SESSION][timed].to_numpy()[: len(runs)]
+    marks = pd.DataFrame({"session": session, "run": runs @ 4099.0 ** np.arange(_LIKELY)})
+    marks = marks[np.ptp(runs, axis=1) > 0].drop_duplicates()
+    sizes = marks["session"].value_counts()
+    marks = marks[marks["run"].duplicated(keep=False)]
+    marks["first"] = marks.groupby("run")["session"].transform("first")
+    shared = marks[marks["first"] != marks["session"]].value_counts(["first", "session"])
+    for pair, common in shared[shared >= _SURE].items():
+        files, codes = (sessions.loc[list(pair), name] for name in ("file", "code"))
+        if files.is_unique and codes.nunique() < 2 and common > sizes[list(pair)].min() / 3:
+            raise InputError(
+                f"{' and '.join(files)} hold the same reader's times, at least in part. Give only "
+                "one of them."
+            )
 
 
 def with_readers(
@@ -84,7 +126,7 @@ def with_readers(
     personal = set() if "subject" in keep else personal_codes(codes.dropna())
     names = _names(_people(table, sessions, codes, personal, notes), codes, personal, sessions)
     constant = reader_columns(table)
-    private = identifying(table, constant, personal)
+    private = identifying(table, constant, {*personal, *personal_codes(stems[by_file])})
     if said := [name for name in private if name not in keep]:
         notes.append(f"Left out, since they could identify a reader: {some(said, 10)}.")
     if personal:
