@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import gardenpath as gp
+from gardenpath.reading.cleaning import Cleaning, set_aside
 
 MEASURES = ["first_fixation", "first_pass", "go_past", "total", "skipped", "regression"]
 REPORT = [
@@ -82,3 +83,63 @@ def test_a_skipped_word_adds_nothing_to_its_region(columns):
     assert values(merged, ["first_fixation", "total", "skipped"]) == [[210, 400, 0], ["", 150, 1]]
     if columns:
         assert values(merged, "rt") == [210, ""]
+
+
+def maze(stops=True):
+    """Four readers of one sentence. The second errs at word 2, and the fourth at word 4."""
+    index = pd.MultiIndex.from_product([range(4), range(1, 6)], names=["subject", "position"])
+    table = index.to_frame(index=False).assign(item=1, rt=range(3500, 3520))
+    error = table["subject"].map({1: 2, 3: 4})
+    wrong, unseen = table["position"] == error, (table["position"] > error) & stops
+    return table.assign(rt=table["rt"].mask(unseen, 0)), wrong, unseen
+
+
+@pytest.mark.parametrize("coding", [(1, 0), (0, 1), ("hit", "miss")])
+@pytest.mark.parametrize("sign", ["stops", "distractor", "task"])
+def test_wrong_choices_are_excluded_under_any_name_and_coding(coding, sign):
+    table, wrong, unseen = maze(sign == "stops")
+    table["outcome"] = (wrong | unseen).map(dict(zip((False, True), coding, strict=True)))
+    table["side"] = ["left", "right"] * 10
+    table["is_verb"] = table["position"] == 2
+    if sign == "distractor":
+        table["foil"] = "x"
+    reason = gp.clean(gp.read(table), task="maze" if sign == "task" else None)["excluded"]
+    assert (reason == "wrong choice in the maze").tolist() == wrong.tolist()
+    assert (reason.fillna("") == "").tolist() == (~wrong & ~unseen).tolist()
+
+
+def test_an_answer_that_is_logged_at_the_last_word_is_no_choice():
+    table = maze(stops=False)[0]
+    assert "maze_correct" not in gp.read(table.assign(slip=table.index == 4))
+
+
+def test_a_maze_without_errors_has_a_mazes_bounds():
+    table = maze(stops=False)[0].assign(distractor="x")
+    assert (gp.clean(gp.read(table))["excluded"].fillna("") == "").all()
+
+
+def test_errors_stay_in_a_model_of_them_when_unseen_words_have_a_time_of_zero():
+    table, wrong, unseen = maze()
+    table["correct"] = (~wrong & ~unseen).astype(int)
+    assert (set_aside(table, Cleaning(), table["correct"]) != "").tolist() == unseen.tolist()
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("FirstFixDur", "GazeDur", "TotalDur"),
+        ("ff", "fp", "tt"),
+        ("WORD_FIRST_FIXATION_DURATION", "WORD_GAZE_DURATION", "WORD_TOTAL_READING_TIME"),
+    ],
+)
+def test_measures_are_known_by_their_usual_names(names):
+    table = pd.DataFrame([[200, 300, 400], [150, 0, 150]], columns=names)
+    found = gp.read(table.assign(item=1, position=[1, 2]))
+    assert values(found[:1], ["first_fixation", "first_pass", "total"]) == [[200, 300, 400]]
+    assert values(found, "skipped") == [0, 1]
+
+
+def test_a_questions_time_beside_eye_movements_is_no_reading_time():
+    table = pd.DataFrame({"item": 1, "position": [1, 2], "gaze": [200, 300], "rt": 2500})
+    found = gp.read(table)
+    assert "rt" not in found and values(found, "rt_original") == [2500, 2500]

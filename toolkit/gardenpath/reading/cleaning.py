@@ -16,7 +16,13 @@ import pandas as pd
 from pydantic import Field
 
 from gardenpath.errors import InputError
-from gardenpath.reading.answers import choice_column, choices, correctness
+from gardenpath.reading.answers import (
+    choice_column,
+    choices,
+    correctness,
+    has_distractors,
+    with_unnamed_choices,
+)
 from gardenpath.reading.kinds import EYE, TASKS, Kind, kind_of, skipped_on_first_pass
 from gardenpath.reading.levels import group_numbers, is_constant, trial_numbers
 from gardenpath.settings import Settings
@@ -70,7 +76,7 @@ def task_of(times: pd.DataFrame, rules: Cleaning) -> str:
         return rules.task
     if "rt" not in times or any(name in times for name in ("first_fixation", "first_pass")):
         return "eye-tracking"
-    if choice_column(times):
+    if choice_column(times) or has_distractors(times):
         return "maze"
     return "eye-tracking" if (times["rt"] == 0).mean() > USUAL_SKIPS else "self-paced"
 
@@ -106,6 +112,8 @@ def clean(
     times = read_table(times, [*measures, *cells])
     if "correct" in times and set(times["correct"].dropna().unique()) == {-1, 1}:
         times["correct"] = correctness(times, "correct")
+    if rules.task == "maze":
+        times = with_unnamed_choices(times, in_maze=True)
     general = set_aside(times, rules)
     added = {"excluded": general}
     for name, measure in measures.items():
@@ -157,8 +165,12 @@ def set_aside(
 
 def _is_about(response: pd.Series, wrong: pd.Series, times: pd.DataFrame) -> bool:
     """Without the errors it would have only one value, among the words that have a time."""
-    timed = times["rt"].notna().to_numpy() if "rt" in times else True
-    return response[~wrong.to_numpy() & timed].nunique() <= 1
+    rest = ~wrong.to_numpy()
+    if "rt" in times:
+        # In a maze, a time of 0 is a word that was never shown. Elsewhere it may be a skip.
+        rt = times["rt"].astype(float)
+        rest &= (rt > 0 if choice_column(times) else rt.notna()).to_numpy()
+    return response[rest].nunique() <= 1
 
 
 def _named(times: pd.DataFrame, pattern: str) -> np.ndarray:

@@ -1,13 +1,15 @@
 """Columns of right and wrong as they are read: 1, 0, or missing."""
 
-import re
-
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-from gardenpath.reading.answers import choice_column, correctness
-from gardenpath.reading.names import simplified
+from gardenpath.reading.answers import (
+    choice_column,
+    correctness,
+    has_distractors,
+    with_unnamed_choices,
+)
 from gardenpath.tables import MISSING, mapped, refuse
 
 # Not yes and no: a program's own column `correct` with those may hold the answer that was expected.
@@ -15,7 +17,6 @@ _SCORES = {
     **dict.fromkeys(("1", "1.0", "true", "correct"), 1.0),
     **dict.fromkeys(("0", "0.0", "false", "incorrect", "wrong"), 0.0),
 }
-_DISTRACTOR = re.compile(r"(distract[oe]r|alternative|foil)s?(word)?")
 
 
 def scores(values: pd.Series) -> pd.Series:
@@ -33,7 +34,8 @@ def checked_scores(table: pd.DataFrame, name: str) -> pd.Series:
 
 def with_scores(table: pd.DataFrame) -> pd.DataFrame:
     """A tidy table's `correct` as 1 and 0. In a Maze table it is each choice's."""
-    in_maze = any(_DISTRACTOR.fullmatch(simplified(name)) for name in table.columns)
+    in_maze = has_distractors(table)
+    table = with_unnamed_choices(table, in_maze)
     if in_maze and (name := choice_column(table)):
         table = table.assign(maze_correct=table[name])
         table = table.drop(columns=name) if name == "correct" else table

@@ -52,7 +52,8 @@ def finished(table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
         raise InputError(
             f"{origin(table)}: no column 'rt' among {some(table.columns.drop(SESSION), 12)}. Name "
             "the column of times with --columns rt=NAME, or in a study with "
-            'columns = { rt = "NAME" }.'
+            'columns = { rt = "NAME" }. For eye-tracking, name '
+            f"{', '.join(DURATIONS)} in the same way."
         )
     if "position" in table:
         position = numbers(table, "position").astype(float)
