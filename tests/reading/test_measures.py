@@ -143,3 +143,8 @@ def test_a_questions_time_beside_eye_movements_is_no_reading_time():
     table = pd.DataFrame({"item": 1, "position": [1, 2], "gaze": [200, 300], "rt": 2500})
     found = gp.read(table)
     assert "rt" not in found and values(found, "rt_original") == [2500, 2500]
+
+
+def test_a_language_models_surprisal_is_no_go_past_time():
+    table = pd.DataFrame({"item": 1, "position": [1, 2], "gaze": [200, 300], "gpt": [3.5, 12.0]})
+    assert "go_past" not in gp.read(table)

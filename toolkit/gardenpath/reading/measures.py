@@ -5,6 +5,7 @@ from itertools import product
 
 import pandas as pd
 
+from gardenpath.reading.kinds import is_duration
 from gardenpath.reading.levels import is_constant, trial_numbers
 from gardenpath.reading.names import DURATIONS, MEASURES, named
 from gardenpath.reading.scores import checked_scores
@@ -14,7 +15,7 @@ from gardenpath.tables import kept_names, numbers, refuse
 _NAMES = {
     "first_fixation": (("ffd", "ffdur"), ("first_fixation", "first_fix")),
     "first_pass": (("gd", "fprt", "fpt"), ("first_pass", "gaze", "first_run")),
-    "go_past": (("rpd", "gpt", "gpd"), ("go_past", "regression_path", "reg_path")),
+    "go_past": (("rpd", "gpd"), ("go_past", "regression_path", "reg_path")),
     "total": (("trt", "tft", "tt", "tvt"), ("total", "total_fixation", "total_viewing", "dwell")),
 }
 _ENDINGS = ("", "duration", "dur", "time", "reading_time", "rt", "ms")
@@ -27,7 +28,7 @@ SPELLINGS = {
     "regression": ("regression", "regression_out", "first_pass_regression", "fpreg", "reg_out"),
 }
 # Too short to tell by, unless another measure shows that the table is of eye movements.
-_BESIDE_OTHERS = {"first_fixation": "ff", "first_pass": "fp", "go_past": "gp"}
+_BESIDE_OTHERS = {"first_fixation": ("ff",), "first_pass": ("fp",), "go_past": ("gp", "gpt")}
 
 
 def with_measures(table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
@@ -41,7 +42,8 @@ def with_measures(table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFra
     if not durations or durations == ["total"] and "rt" in table and not in_rt:
         return table
     for ours, short in _BESIDE_OTHERS.items():
-        if ours not in sources and (names := named(table.columns, [short])):
+        names = [name for name in named(table.columns, short) if is_duration(table[name])]
+        if names and ours not in sources:
             sources[ours] = names[0]
     durations = [name for name in DURATIONS if name in sources]
     if "rt" in table and not timed_by and _is_the_trials(table):
