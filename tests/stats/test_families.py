@@ -208,7 +208,8 @@ def test_ratings_are_predicted_as_probabilities_and_as_their_mean(responses):
 
 @pytest.mark.parametrize(("response", "family", "link"), [EVERY[at] for at in (1, 3, 6, 8, 9)])
 def test_every_family_has_a_bootstrap_power_and_a_held_out_gain(responses, response, family, link):
-    formula, responses = f"{response} ~ {CROSSED}", responses.eval("x = hit")  # a sure effect
+    noise = np.random.default_rng(0).normal(size=len(responses))
+    formula, responses = f"{response} ~ {CROSSED}", responses.assign(x=responses["y"] + noise)
     fit = gp.fit(responses, formula, family=family, link=link)
     found = fit.bootstrap(25).set_index("term").loc[fit.params.index]
     width = (found["upper"] - found["lower"]) / (3.92 * fit.bse)
@@ -250,6 +251,19 @@ def test_every_family_has_a_bootstrap_power_and_a_held_out_gain(responses, respo
 def test_a_response_that_its_family_cannot_have_is_named(responses, formula, options, message):
     with pytest.raises(gp.InputError, match=message):
         gp.fit(responses, f"{formula} + (1 | subject)", **options)
+
+
+def test_a_gammas_held_out_gain_is_near_that_of_log_times(responses):
+    table = responses.assign(
+        x=responses["y"] + np.random.default_rng(0).normal(size=len(responses))
+    )
+    gains = [
+        gp.held_out(table, f"{y} ~ (1 | item)", {"x": f"{y} ~ x + (1 | item)"}, family=family)[
+            "gain"
+        ][0]
+        for y, family in [("rt", "gamma"), ("log(rt)", "gaussian")]
+    ]
+    assert gains[0] == pytest.approx(gains[1], rel=0.05)
 
 
 def test_a_cell_with_no_counts_is_not_called_converged(responses):
