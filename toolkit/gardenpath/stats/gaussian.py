@@ -7,8 +7,17 @@ from gardenpath.errors import InputError
 from gardenpath.stats.blocks import Factorisation, Layout
 from gardenpath.stats.design import Design
 from gardenpath.stats.kernels import Floats
+from gardenpath.stats.moments import moment_roots
 from gardenpath.stats.optimise import Optimum, minimise
-from gardenpath.stats.solution import Solution, in_design_units, orthonormal, starting_point
+from gardenpath.stats.solution import (
+    Solution,
+    in_design_units,
+    orthonormal,
+    rough_errors,
+    starting_point,
+)
+
+SWEEPS_PAY_FROM = 200  # crossed effects
 
 
 class Gaussian:
@@ -24,7 +33,8 @@ class Gaussian:
         if not y @ y > 1e-20 * (design.response @ design.response):
             raise InputError(f"The fixed effects fit '{design.formula.response}' exactly.")
         self.layout = Layout(design.groups, np.column_stack([x, y]))
-        self.products = self.layout.cross_products(design.prior)
+        self.prior = design.prior
+        self.products = self.layout.cross_products(self.prior)
         self.unit = np.linalg.inv(self.r)
         self.constant = 2 * np.log(np.abs(self.r.diagonal())).sum() * reml
         self.constant -= np.log(design.prior).sum()
@@ -68,8 +78,17 @@ class Gaussian:
         gradient = np.concatenate([in_beta, in_theta.gradient, in_shape])
         return value + rss / variance + self.constant, gradient
 
+    def _start(self) -> tuple[Floats, Floats]:
+        layout, weight = self.layout, self.prior.mean()
+        if layout.random < SWEEPS_PAY_FROM:
+            # θ is relative to the SD of a row of weight 1, however far the weights are from that.
+            theta, errors = starting_point(layout)
+            return theta / np.sqrt(weight), errors / np.sqrt(weight)
+        roots = moment_roots(layout, layout.rest[:, -1], self.prior)
+        return layout.pack(roots), rough_errors(layout, roots, weight)
+
     def solve(self, start: Floats | None = None, inference: bool = True) -> Solution:
-        default, units = starting_point(self.layout)
+        default, units = self._start()
         optimum = minimise(self.deviance, default if start is None else start, units, inference)
         factor, rss, solved = self._factor(optimum.x)
         covariance = self._covariance(factor.lower[-self.p - 1 :, -self.p - 1 :])

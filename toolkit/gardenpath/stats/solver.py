@@ -37,6 +37,12 @@ class Estimates:
         return float(self.solution.shape[0]) if self.family.dispersed else 1.0
 
     @property
+    def unit(self) -> float:
+        """A large value of θ: for a Gaussian model, the residual SD of a row of mean weight."""
+        design = self.design
+        return design.prior.mean() ** -0.5 if self.gaussian else self.family.unit(design.response)
+
+    @property
     def nobs(self) -> int:
         return len(self.design.response)
 

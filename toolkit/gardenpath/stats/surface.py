@@ -39,8 +39,7 @@ class Surface:
         """Rough standard errors."""
         fit = self.fit
         fixed = np.sqrt(self.coefficients.covariance(fit.solution).diagonal())
-        unit = 1 if fit.gaussian else fit.family.unit(fit.design.response)
-        theta = starting_point(self.likelihood.layout)[1] * unit
+        theta = starting_point(self.likelihood.layout)[1] * fit.unit
         return np.concatenate([fixed, theta, [np.sqrt(2 / fit.nobs)]])[: len(self.estimates)]
 
     def deviance(self, point: Floats) -> tuple[float, Floats]:

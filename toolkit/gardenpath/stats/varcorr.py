@@ -66,14 +66,15 @@ def r_squared(fit: Estimates) -> dict[str, float]:
     fixed = np.var(fit.design.fixed.values @ fit.solution.beta, ddof=1)
     pairs = zip(fit.design.groups, fit.solution.roots, strict=True)
     random = fit.scale * sum(np.sum((g.columns.values @ root) ** 2) for g, root in pairs) / fit.nobs
-    total = fixed + random + fit.family.latent_variance(fit.design.response, fit.solution.shape)
+    residual = fit.family.latent_variance(fit.design.response, fit.solution.shape)
+    total = fixed + random + (residual * fit.unit**2 if fit.gaussian else residual)
     return {"marginal": float(fixed / total), "conditional": float((fixed + random) / total)}
 
 
 def problems(fit: Estimates) -> list[Problem]:
     found = []
     for group, root in zip(fit.design.groups, fit.solution.roots, strict=True):
-        found += _singular(group, root / fit.family.unit(fit.design.response))
+        found += _singular(group, root / fit.unit)
     if not fit.solution.optimum.converged:
         found.append(_unconverged(fit))
     return found + _separated(fit)
