@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 import gardenpath as gp
 from gardenpath.english.tokens import tokenize
 from gardenpath.syntax.bigram import UNKNOWN, bundled_bigrams
-from gardenpath.syntax.chart import Chart
 from gardenpath.syntax.lexicon import INITIAL, UNSEEN_WORDS, bundled_tables
 from gardenpath.syntax.parser import load_parser
+from gardenpath.syntax.passes import Chart
 
 
 def bits(sentence):

@@ -4,14 +4,14 @@ A main verb's tag is its form and its frame, as in `VBD:clause`, so P(frame | ve
 lexicon and the tag binds what follows it.
 """
 
-import re
 from dataclasses import dataclass
-from enum import IntEnum
 
 PASSIVE = "VBN.passive"
 FINITE = ("VBD", "VBZ", "VBP")
 FORMS = (*FINITE, "VB", "VBG", "VBN", PASSIVE)
 ANY_WORD = "ANY"
+DAYS = ("yesterday", "today", "tonight", "tomorrow")  # bare nouns that are hardly ever objects
+DAY = "NN.bare.day"
 AUXILIARY = "auxiliary"
 
 # Each frame's complements: Noun phrase, Clause, Infinitive, Gerund, Predicate.
@@ -101,48 +101,6 @@ def reading(tag: str) -> Reading:
     return NOUN if tag.startswith("NN") else OTHER
 
 
-class Kind(IntEnum):
-    """As much of a word's tag as it takes to find a verb's arguments."""
-
-    OTHER = 0
-    NOUN = 1
-    PRONOUN = 2
-    DETERMINER = 3
-    MODIFIER = 4
-    POSSESSIVE = 5
-    ADVERB = 6
-    PREPOSITION = 7
-    BY = 8
-    AUXILIARY = 9
-    RELATIVE = 10
-    LINK = 11  # "to" or a conjunction, before a verb with no subject of its own
-    COMMA = 12
-    ACTIVE = 13
-    PASSIVE = 14
-
-
-_KINDS = {
-    r"VBN\.passive": Kind.PASSIVE,
-    r"V": Kind.ACTIVE,
-    r"DT|DET|PRP\$|PDT": Kind.DETERMINER,
-    r"NN\w*\.adverbial|RB\.degree|JJ|ADJ|CD|HYPH": Kind.MODIFIER,
-    r"POS": Kind.POSSESSIVE,
-    r"N": Kind.NOUN,
-    r"PR[PO]": Kind.PRONOUN,
-    r"IN\.by": Kind.BY,
-    r"IN$|IN\.of|P$": Kind.PREPOSITION,
-    r"BE|HAVE|DO|MD|AUX": Kind.AUXILIARY,
-    r"WDT|WP": Kind.RELATIVE,
-    r"RB|RP|ADV": Kind.ADVERB,
-    r"TO|CC\.VP": Kind.LINK,
-    r",": Kind.COMMA,
-}
-
-
-def kind(tag: str) -> Kind:
-    return next((k for pattern, k in _KINDS.items() if re.match(pattern, tag, re.I)), Kind.OTHER)
-
-
 _CLOSED = {
     "DT": {
         "the": "the",
@@ -151,8 +109,9 @@ _CLOSED = {
         "these those": "these",
     },
     "PRP": {"i": "I", "he she": "he", "we they": "we", "it": "it", "you": "you"},
+    "JJ": {"many several few much": "quantity"},
     "IN": {"of": "of", "by": "by"},
-    "RB": {"not n't": "not"},
+    "RB": {"not n't": "not", "much all further little": "quantity"},
     "WDT": {"that": "that"},
     "WRB": {"when whenever": "when"},
 }

@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from gardenpath.constants import UNSEEN_WORDS
 from gardenpath.files import NORMS
-from gardenpath.syntax.lexicon import UNSEEN_WORDS
+from gardenpath.syntax.parser import Parses
 
 BOUNDARY = "<s>"
 UNKNOWN = "<unknown>"
@@ -41,3 +42,9 @@ def bundled_bigrams() -> Bigrams:
         leftover = 1 - np.bincount(pairs // len(words), probability, len(words)).astype(float)
         index = {word: i for i, word in enumerate(words)}
         return Bigrams(index, pairs, probability.astype(float), leftover, stored["continuation"])
+
+
+def bigram_bits(parses: Parses) -> NDArray[np.float64]:
+    """By word."""
+    first = parses.first == np.arange(len(parses.tokens))
+    return parses.by_word(-np.log2(bundled_bigrams().conditional(parses.tokens, first)))

@@ -11,9 +11,16 @@ from numpy.typing import NDArray
 
 # In `next`, a constituent keeps ~symbol, an item the next item in its state, and a waiting sum
 # the state that it leads to.
-NODE = np.dtype([("value", "f8"), ("start", "u4"), ("next", "i4")])
-EDGE = np.dtype([("head", "u4"), ("left", "u4"), ("right", "u4"), ("value", "f8")])
-NODES, EDGES, RECORD = range(3)
+NODE = np.dtype(
+    [("value", "f8"), ("start", "u4"), ("next", "i4"), ("last", "u4"), ("action", "u4")]
+)
+# `left` is the rule so far and `right` its new child. `earlier` is the same head's edge before.
+EDGE = np.dtype(
+    [(name, "u4") for name in ("head", "left", "right", "earlier", "action")] + [("value", "f8")]
+)
+NODES, EDGES, RECORD, OLDEST = range(4)
+# In `action`, a waiting sum keeps what its next child will do, and a forward sum its kind.
+PREDICTION, WANT, ONWARD = (2**32 - n for n in (1, 2, 3))
 
 # No kernel allocates, and without reference counts the small helpers cost nothing to call.
 _OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
@@ -21,8 +28,15 @@ kernel = njit(nogil=True, **_OPTIONS)
 step = njit(forceinline=True, **_OPTIONS)
 
 
+class ForestFull(Exception):
+    pass
+
+
 class Forest(NamedTuple):
-    """Node 0 is "none". Column k holds what ends after k words."""
+    """Node 0 is "none". Column k holds what ends after k words.
+
+    Edges are numbered from 1 and kept in a ring, which overwrites those before `used[OLDEST]`.
+    """
 
     nodes: NDArray[np.void]
     edges: NDArray[np.void]
@@ -31,3 +45,8 @@ class Forest(NamedTuple):
     predicted: NDArray[np.uint32]  # [k, symbol]: node of the forward probability
     scanned: NDArray[np.uint32]  # [k, tag]: node of word k with this tag
     complete: NDArray[np.uint32]  # [symbol]: scratch for one span
+
+
+@njit(inline="always")
+def edge_at(f: Forest, number: int) -> Any:
+    return f.edges[np.uint64(number) & np.uint64(len(f.edges) - 1)]

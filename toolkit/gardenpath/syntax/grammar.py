@@ -4,30 +4,21 @@ Each nonterminal's right-hand sides are one weighted automaton, so rules that be
 their work and a Markovised treebank grammar needs no binarising.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gardenpath.english.relations import EXPORTED, Symbol
+from gardenpath.english.tags import ANY_WORD
 from gardenpath.errors import InputError
+from gardenpath.syntax.actions import KEEP_NONE, START, Action, Actions, ActionTable, Arc, marked
 
-START = "start"
-STOP = "end"
-
-ARC = np.dtype([("source", "u4"), ("target", "u4"), ("weight", "f8")])
+ARC = np.dtype([("source", "u4"), ("target", "u4"), ("action", "u4"), ("weight", "f8")], align=True)
 STATE = np.dtype([("owner", "u4"), ("stop", "f8")], align=True)
-
-
-class Arc(NamedTuple):
-    """From `state`, `parent` takes `child` and goes to `target`; an empty child ends the rule."""
-
-    parent: str
-    state: str
-    child: str
-    target: str
-    probability: float
+Descent = tuple[int, int, float, Action]  # a parent, its first child, and the step between
 
 
 class Tables(NamedTuple):
@@ -41,8 +32,10 @@ class Tables(NamedTuple):
     unary: NDArray[np.void]  # all unary chains, with the symbol at the top as their source
     unary_index: NDArray[np.int64]
     corner: NDArray[np.float64]  # [a, b]: all the ways down the left edge from a to b
+    corner_action: NDArray[np.uint32]
     begins: NDArray[np.bool_]  # [b, a]: whether there is any
     root: int
+    fallback: int  # the tag that takes any word, or -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,44 +43,83 @@ class Grammar:
     tags: tuple[str, ...]
     symbols: tuple[str, ...]  # the tags, then the nonterminals
     tables: Tables
+    actions: Actions
 
 
-def compile_grammar(rows: Iterable[Arc], root: str) -> Grammar:
-    """Sum left recursion and unary cycles in closed form (Stolcke 1995, section 4.5)."""
-    arcs = list(rows)
-    parents = sorted({arc.parent for arc in arcs})
-    tags = sorted({arc.child for arc in arcs} - {""} - set(parents))
+def compile_grammar(
+    rows: Iterable[Arc], root: str, names: Mapping[str, str] | None = None
+) -> Grammar:
+    """Sum left recursion and unary cycles in closed form (Stolcke 1995, section 4.5).
+
+    `names` gives the name that a symbol's marks go by, where that is not its own.
+    """
+    plain = list(rows)
+    parents = sorted({arc.parent for arc in plain})
+    tags = sorted({arc.child for arc in plain} - {""} - set(parents))
     symbol = {name: i for i, name in enumerate(tags + parents)}
-    state = {key: i for i, key in enumerate(dict.fromkeys(arc[:2] for arc in arcs))}
+    meanings = {n: Symbol((names or {}).get(n, n), i < len(tags)) for n, i in symbol.items()}
+    arcs, table = list(marked(plain, meanings)), ActionTable()
+    state = {key: i for i, key in enumerate(dict.fromkeys(arc[:2] for arc, _ in arcs))}
     states = np.array([(symbol[parent], 0.0) for parent, _ in state], STATE)
-    for arc in arcs:
+    for arc, _ in arcs:
         if not arc.child:
             states["stop"][state[arc[:2]]] = arc.probability
 
-    left, unit = np.zeros((2, len(symbol), len(symbol)))
-    first, later = [], []
-    for parent, source, child, to, p in arcs:
+    first, later, left, unit = [], [], [], []
+    for (parent, source, child, to, p), action in arcs:
         if not child:
             continue
-        target = state[parent, to]
+        target, number = state[parent, to], table.number(action)
         if source == START:
-            first.append((symbol[child], symbol[parent], target, p))
-            left[symbol[parent], symbol[child]] += p
-            unit[symbol[parent], symbol[child]] += p * states["stop"][target]
+            first.append((symbol[child], symbol[parent], target, number, p))
+            left.append((symbol[parent], symbol[child], p, action))
+            unit.append((symbol[parent], symbol[child], p * states["stop"][target], action))
         else:
-            later.append((symbol[child], state[parent, source], target, p))
-    corner, chains = _closure(left), _closure(unit)
-    unary = [(b, a, 0, chains[a, b]) for a, b in zip(*np.nonzero(chains), strict=True)]
+            later.append((symbol[child], state[parent, source], target, number, p))
+    corner, corner_action = _chains(left, len(symbol), table)
+    chains, chain_action = _chains(unit, len(symbol), table)
+    unary = [(b, a, 0, chain_action[a, b], chains[a, b]) for a, b in np.argwhere(chains)]
     tables = Tables(
         states,
         *_grouped(later, len(symbol)),
         *_grouped(first, len(symbol)),
         *_grouped(unary, len(symbol)),
         corner,
+        corner_action,
         np.ascontiguousarray(corner.T > 0),
         symbol[root],
+        symbol.get(ANY_WORD, -1),
     )
-    return Grammar(tuple(tags), tuple(symbol), tables)
+    return Grammar(tuple(tags), tuple(symbol), tables, table.arrays())
+
+
+def _chains(
+    steps: list[Descent], size: int, table: ActionTable
+) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
+    """The weight of all chains from each symbol to each other, and what they do on average."""
+    place: dict[tuple[int, int], int] = {}
+    one, moved = np.zeros((size, size)), []
+    for parent, child, p, action in steps:
+        one[parent, child] += p
+        for source, target, _ in action.moves:
+            if target < EXPORTED:
+                ends = (parent, target), (child, source)
+                above, below = (place.setdefault(end, len(place)) for end in ends)
+                moved.append((above, below, p))
+    by_slot = np.zeros((len(place), len(place)))
+    for above, below, p in moved:
+        by_slot[above, below] += p
+    weight, carried, keys = _closure(one), _closure(by_slot), list(place)
+    # The empty chain moves every slot as it is.
+    totals = {(s, s): {(slot, slot): 1.0 for slot in range(EXPORTED)} for s in range(size)}
+    for above, below in np.argwhere(carried).tolist():
+        (parent, target), (child, source) = keys[above], keys[below]
+        totals.setdefault((parent, child), {})[source, target] = carried[above, below]
+    actions = np.full((size, size), KEEP_NONE, np.uint32)
+    for pair, found in totals.items():
+        moves = tuple((*move, round(float(p / weight[pair]), 14)) for move, p in found.items())
+        actions[pair] = table.number(Action(moves=moves))
+    return weight, actions
 
 
 def _closure(step: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -105,6 +137,7 @@ def _closure(step: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def _grouped(rows: list, groups: int) -> tuple[NDArray[np.void], NDArray[np.int64]]:
-    rows = sorted(rows)
+    """By child, and then by action, since only arcs with one action can share a sum."""
+    rows = sorted(rows, key=lambda row: (row[0], row[3]))
     index = np.searchsorted([row[0] for row in rows], np.arange(groups + 1))
     return np.array([row[1:] for row in rows], ARC), index.astype(np.int64)

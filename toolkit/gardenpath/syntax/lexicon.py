@@ -9,15 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from gardenpath.constants import OFTEN_A_NAME, UNSEEN_WORDS
 from gardenpath.english.tags import ANY_WORD, FRAMES, PASSIVE, PASSIVE_FRAMES
 from gardenpath.files import NORMS
 from gardenpath.syntax.chart import Emissions
 from gardenpath.tables import read_model_table
 
-UNSEEN_WORDS = 10_000  # each class of unknown words stands for this many, all equally likely
 AVERAGE_VERB = "*"
 INITIAL = "^ "  # marks a sentence's first word when both its cases are in the lexicon
-OFTEN_A_NAME = 0.3  # times as often as the same word in lower case
 _SUFFIXES = ("ing", "ed", "ly", "ss", "us", "s", "ion", "er", "est", "al", "ic", "ive", "ble", "y")
 
 # A verb, the frames or forms that a norm names, and their summed probability.
@@ -97,7 +96,11 @@ def load_lexicon(
         [number.get_indexer(pd.Index([f"{f}:{n}" for n in FRAMES])) for f in forms]
     )
     parts = [
-        (code[~verb], number.get_indexer(pd.Index(words["tag"][~verb])), count[~verb]),
+        (
+            code[~verb],
+            number.get_indexer(pd.Index(_known(words["tag"][~verb], tags))),
+            count[~verb],
+        ),
         (
             code[verb].repeat(len(FRAMES)),
             verb_tags[form].ravel(),
@@ -116,6 +119,11 @@ def load_lexicon(
     tokens = np.bincount(code, count)
     names = spelling[both[tokens[both] > OFTEN_A_NAME * tokens[lower[both]]]]
     return lexicon_of([*spelling, *(INITIAL + spelling[both])], matrix, True, names)
+
+
+def _known(given: pd.Series, tags: tuple[str, ...]) -> pd.Series:
+    """A grammar that lacks a split of a tag has the words under the tag that was split."""
+    return given.replace({t: t.rpartition(".")[0] for t in given.unique() if t not in tags})
 
 
 def _overridden(

@@ -10,10 +10,12 @@ from pathlib import Path
 from nltk.grammar import Nonterminal, ProbabilisticProduction, read_grammar, standard_nonterm_parser
 from scipy import sparse
 
-from gardenpath.english.tags import PASSIVE, Kind, Reading, kind
+from gardenpath.english.relations import Kind, Symbol
+from gardenpath.english.tags import Reading
 from gardenpath.errors import InputError
 from gardenpath.files import read_text
-from gardenpath.syntax.grammar import START, Arc, Grammar, compile_grammar
+from gardenpath.syntax.actions import START, Arc
+from gardenpath.syntax.grammar import Grammar, compile_grammar
 from gardenpath.syntax.lexicon import Lexicon, lexicon_of
 
 MOST_SYMBOLS = 4000
@@ -21,24 +23,23 @@ ROUNDING = 0.01  # as NLTK allows
 
 
 def read_pcfg(path: Path) -> tuple[Grammar, Lexicon, list[tuple[Reading, Kind]]]:
-    start, rules = _rules(path)
+    start, rules = read_rules(path)
     words: dict[str, Counter[str]] = defaultdict(Counter)
     for rule in rules:
         if _is_lexical(rule):
             words[str(rule.lhs())][rule.rhs()[0]] += rule.prob()
     phrases = {start, *(str(rule.lhs()) for rule in rules if not _is_lexical(rule))}
-    tags: dict[str, tuple[Counter[str], Reading, Kind]] = {}
+    tags: dict[str, tuple[Counter[str], Reading, str]] = {}  # with the name that was given
 
     def child(symbol: str | Nonterminal, rule: ProbabilisticProduction, at: int) -> str:
         if isinstance(symbol, str):
-            tags[f"'{symbol}'"] = Counter([symbol]), Reading("word"), Kind.OTHER
+            tags[f"'{symbol}'"] = Counter([symbol]), Reading("word"), f"'{symbol}'"
             return f"'{symbol}'"
         name = str(symbol)
         if name in phrases:
             return name
         reading = _reading(name, rule, at)
-        sort = kind(PASSIVE if reading.passive else name)
-        tags[reading.label] = words[name], reading, sort
+        tags[reading.label] = words[name], reading, name
         return reading.label
 
     sides: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
@@ -47,11 +48,12 @@ def read_pcfg(path: Path) -> tuple[Grammar, Lexicon, list[tuple[Reading, Kind]]]
         if not _is_lexical(rule):
             sides[name][tuple(child(s, rule, at) for at, s in enumerate(rule.rhs()))] += rule.prob()
         elif name in phrases:
-            tags[f"{name} word"] = words[name], Reading(name, contested=True), kind(name)
+            tags[f"{name} word"] = words[name], Reading(name, contested=True), name
             sides[name][(f"{name} word",)] += rule.prob()
     if len(tags) + len(sides) > MOST_SYMBOLS:
         raise InputError(f"{path}: the grammar has more than {MOST_SYMBOLS:,} symbols.")
-    grammar = compile_grammar((arc for name in sides for arc in _trie(name, sides[name])), start)
+    arcs = [arc for name in sides for arc in _trie(name, sides[name])]
+    grammar = compile_grammar(arcs, start, {tag: name for tag, (_, _, name) in tags.items()})
     vocabulary = {w: i for i, w in enumerate(dict.fromkeys(w for t in tags.values() for w in t[0]))}
     matrix = sparse.lil_array((len(vocabulary), len(grammar.tags)))
     for column, tag in enumerate(grammar.tags):
@@ -59,7 +61,8 @@ def read_pcfg(path: Path) -> tuple[Grammar, Lexicon, list[tuple[Reading, Kind]]]
         for word, p in tags[tag][0].items():
             matrix[vocabulary[word], column] = p / total
     lexicon = lexicon_of(list(vocabulary), matrix.tocsr(), open=False)
-    return grammar, lexicon, [tags[tag][1:] for tag in grammar.tags]
+    meanings = [(tags[tag][1], Symbol(tags[tag][2], word=True).kind) for tag in grammar.tags]
+    return grammar, lexicon, meanings
 
 
 def _is_lexical(rule: ProbabilisticProduction) -> bool:
@@ -67,7 +70,7 @@ def _is_lexical(rule: ProbabilisticProduction) -> bool:
 
 
 def _reading(tag: str, rule: ProbabilisticProduction, at: int) -> Reading:
-    if kind(tag) < Kind.ACTIVE:
+    if Symbol(tag, word=True).kind is not Kind.VERB:
         return Reading(tag, contested=True)
     passive = tag.upper() == "VBN"
     objects = passive + sum(str(symbol).upper() == "NP" for symbol in rule.rhs()[at + 1 :])
@@ -75,7 +78,7 @@ def _reading(tag: str, rule: ProbabilisticProduction, at: int) -> Reading:
     return Reading(f"{tag} in {rule.lhs()}", detail, True, passive, objects, True)
 
 
-def _rules(path: Path) -> tuple[str, list[ProbabilisticProduction]]:
+def read_rules(path: Path) -> tuple[str, list[ProbabilisticProduction]]:
     try:
         start, rules = read_grammar(read_text(path), standard_nonterm_parser, probabilistic=True)
     except InputError:

@@ -1,24 +1,29 @@
 """A grammar with its lexicon, run over a batch of sentences."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from gardenpath.english.tags import Kind, Reading, kind, reading
+from gardenpath.constants import NEGLIGIBLE, NEGLIGIBLE_LINK, WINDOW
+from gardenpath.english.relations import Relation, Symbol
+from gardenpath.english.tags import Reading, reading
 from gardenpath.english.tokens import fits_title, plain_form, tokenize
 from gardenpath.errors import InputError
 from gardenpath.files import NORMS, model_digest, read_manifest
-from gardenpath.syntax.chart import Chart
-from gardenpath.syntax.grammar import Arc, Grammar, compile_grammar
+from gardenpath.syntax.actions import Arc
+from gardenpath.syntax.flow import LINKED
+from gardenpath.syntax.grammar import Grammar, compile_grammar
 from gardenpath.syntax.lexicon import Lexicon, VerbNorm, load_lexicon
+from gardenpath.syntax.links import Links, gathered
+from gardenpath.syntax.passes import Chart
 from gardenpath.tables import read_model_table
 
-WINDOW = 16  # a word's reading stays open to revision for this many tokens
 MOST_TOKENS = 300
 NO_AMBIGUITY = Reading("no ambiguity")
 
@@ -36,6 +41,16 @@ class Parser:
     class_reading: NDArray[np.int64]
     class_kind: NDArray[np.int64]
     readings: tuple[Reading, ...]  # with and without their details
+
+    @cached_property
+    def parents(self) -> NDArray[np.int64]:
+        """Each reading without its detail."""
+        return np.array([self.readings.index(undetailed(r)) for r in self.readings])
+
+    def chart(self) -> Chart:
+        """A grammar written by hand is small enough to follow every flow."""
+        chart = Chart(self.grammar, self.lexicon.emissions)
+        return replace(chart, cutoffs=(NEGLIGIBLE, NEGLIGIBLE_LINK)) if self.lexicon.open else chart
 
     def tokens(self, word: str) -> tuple[str, ...]:
         """A terminal of a user's grammar is taken as it stands."""
@@ -57,8 +72,33 @@ class Parses:
     first: NDArray[np.int64]  # the first token of this token's sentence
     word: NDArray[np.int64]
     ends: NDArray[np.int64]  # by word: its last token, or -1 before the sentence has any
-    probability: NDArray[np.float64]  # P(token | prefix), and P(one of its tags | prefix)
+    # P(token | prefix), P(one of its tags | prefix), and P(no analysis | prefix and token)
+    probability: NDArray[np.float64]
     posteriors: NDArray[np.float64]  # [token, tokens later, class]
+    class_kind: NDArray[np.int64]
+    found: NDArray[np.void]  # links
+    _links: dict[tuple, Links] = field(default_factory=dict)
+
+    def links(self, *relations: Relation, reverse: bool = False) -> Links:
+        if (relations, reverse) not in self._links:
+            self._links[relations, reverse] = gathered(self.found, relations, reverse)
+        return self._links[relations, reverse]
+
+    @cached_property
+    def types(self) -> tuple[NDArray[np.int64], np.ndarray]:
+        """Each token's number among the distinct ones, and those."""
+        return pd.factorize(np.array(self.tokens, object))
+
+    @cached_property
+    def _kinds(self) -> NDArray[np.int64]:
+        by_kind = self.posteriors @ np.eye(self.class_kind.max() + 1)[self.class_kind]
+        # A token that ends no word has no posteriors, and repeats those before it.
+        latest = np.maximum.accumulate(np.arange(WINDOW) * by_kind.any(axis=2), axis=1)
+        return np.take_along_axis(by_kind.argmax(axis=2), latest, 1)
+
+    def kinds(self, token: NDArray[np.int64], now: NDArray[np.int64]) -> NDArray[np.int64]:
+        """What kind of word each token seems to be, after the token `now`."""
+        return self._kinds[token, (now - token).clip(0, WINDOW - 1)]
 
     def by_word(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.bincount(self.word, values, len(self.ends)).astype(float)
@@ -80,7 +120,7 @@ def _load(path: Path, _version: str, norms: tuple[VerbNorm, ...], verb_frames: b
         rules["probability"] /= rules.groupby(["parent", "state"])["probability"].transform("sum")
         grammar = compile_grammar(map(Arc, *(rules[c].tolist() for c in Arc._fields)), root)
         lexicon = load_lexicon(path, grammar.tags, norms, verb_frames)
-        meanings = [(reading(tag), kind(tag)) for tag in grammar.tags]
+        meanings = [(reading(tag), Symbol(tag, word=True).kind) for tag in grammar.tags]
     else:
         from gardenpath.syntax.nltk_format import read_pcfg
 
@@ -97,7 +137,7 @@ def _load(path: Path, _version: str, norms: tuple[VerbNorm, ...], verb_frames: b
         lexicon,
         np.array([classes.index(meaning) for meaning in meanings]),
         np.array([readings.index(r) for r in detailed]),
-        np.array([Kind(k) for _, k in classes], np.int64),
+        np.array([kind for _, kind in classes], np.int64),
         tuple(readings),
     )
 
@@ -131,14 +171,21 @@ def parse(parser: Parser, sentences: Sequence[Sentence], interpret: bool) -> Par
         first += [start] * (len(tokens) - start)
         bounds.append(len(tokens))
 
-    chart, words = Chart(parser.grammar, parser.lexicon.emissions), np.array(rows, np.int64)
-    probability = np.empty((len(tokens), 2))
+    chart, words = parser.chart(), np.array(rows, np.int64)
+    probability, links = np.empty((len(tokens), 3)), [np.empty(0, LINKED)]
+    ends_word = np.isin(np.arange(len(tokens)), ends)
     posteriors = np.zeros((len(tokens), WINDOW * interpret, len(parser.class_kind)))
     for sentence, start, end in zip(sentences, bounds, bounds[1:], strict=False):
         if start == end:
             continue
         if interpret:
-            read = chart.interpret(words[start:end], parser.classes, posteriors[start:end])
+            span = slice(start, end)
+            read, found = chart.interpret(
+                words[span], ends_word[span], parser.classes, posteriors[span]
+            )
+            for name in ("now", "pivot", "other"):
+                found[name] += start
+            links.append(found)
         else:
             read = chart.parse(words[start:end])
         if len(read) < end - start:
@@ -148,4 +195,13 @@ def parse(parser: Parser, sentences: Sequence[Sentence], interpret: bool) -> Par
             )
         probability[start:end] = read
     first_of, word_of, end_of = (np.array(values, np.int64) for values in (first, word, ends))
-    return Parses(tokens, first_of, word_of, end_of, probability, posteriors)
+    return Parses(
+        tokens,
+        first_of,
+        word_of,
+        end_of,
+        probability,
+        posteriors,
+        parser.class_kind,
+        np.concatenate(links),
+    )

@@ -1,3 +1,0 @@
-from gardenpath.english.tokens import bare, plain_form
-
-__all__ = ["bare", "plain_form"]
