@@ -1,6 +1,7 @@
 import re
 
 LAYERS = [
+    "constants",
     "errors",
     "files",
     "settings",
@@ -11,6 +12,7 @@ LAYERS = [
     "syntax",
     "semantics",
     "nets",
+    "support",
     "predictors",
     "reading",
     "pipeline",

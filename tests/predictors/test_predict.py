@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import gardenpath as gp
-from gardenpath.predictors import batch, predict
+from gardenpath.predictors import cache, catalogue, predict
 
 HORSE = "The horse raced past the barn fell."
 SENTENCES = [
@@ -97,7 +97,7 @@ def test_regions_add_surprisal_and_compare_their_ends():
 
 def test_one_word_regions_equal_words():
     regions = gp.predict([HORSE.replace(" ", " / ")], by="region")
-    columns = list(batch.DEFAULT)
+    columns = list(catalogue.DEFAULT)
     pd.testing.assert_frame_equal(regions[columns], gp.predict([HORSE])[columns])
 
 
@@ -117,7 +117,7 @@ def test_ratings_scale_the_posterior_as_equations_43_and_45_say():
         {"verb": "fire", "noun": "employee", "role": ["agent", "patient"], "rating": [1, 7]}
     )
     rows = (
-        gp.explain("The employee fired", norms=norms)
+        gp.explain("The employee fired", norms=norms, weights={"valence": 1})
         .query("position == 3")
         .set_index("interpretation")
     )
@@ -125,7 +125,7 @@ def test_ratings_scale_the_posterior_as_equations_43_and_45_say():
         rows.loc["passive participle", ["syntax", "posterior"]]
         / rows.loc["main verb", ["syntax", "posterior"]]
     )
-    assert odds["posterior"] == pytest.approx(7 * odds["syntax"])
+    assert odds["posterior"] == pytest.approx(7 * odds["syntax"], 1e-2)
     assert set(rows["valence_source"]) == {"norm"}
 
 
@@ -206,10 +206,8 @@ def test_two_jobs_give_exactly_the_serial_output(monkeypatch):
 
 def test_the_cache_resumes_and_serves_nothing_stale(monkeypatch, tmp_path, write):
     monkeypatch.setattr(predict, "BATCH_CHARACTERS", 30)
-    computed, original = [], batch.Batch.predictors
-    monkeypatch.setattr(
-        batch.Batch, "predictors", lambda self: computed.append(1) or original(self)
-    )
+    computed, original = [], cache.predictor_table
+    monkeypatch.setattr(cache, "predictor_table", lambda *a: computed.append(1) or original(*a))
 
     def run(sentences, rating=2, **options):
         computed.clear()

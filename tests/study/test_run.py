@@ -56,10 +56,9 @@ def test_every_row_is_accounted_for(results):
 
 
 def test_a_rerun_gives_the_same_report_without_predicting_again(study, results, monkeypatch):
-    from gardenpath.predictors.batch import Batch
 
     before = results.report.read_bytes()
-    monkeypatch.setattr(Batch, "predictors", None)
+    monkeypatch.setattr("gardenpath.predictors.cache.predictor_table", None)
     assert gp.run(study, output=results.report.parent).report.read_bytes() == before
 
 

@@ -18,6 +18,7 @@ _HOMES = {
     "held_out": "stats.heldout",
     "init": "study.template",
     "lists": "planning.lists",
+    "interpretation_net": "predictors.word_nets",
     "load_roles": "semantics.roles",
     "merge": "pipeline",
     "plausibility": "semantics.plausibility",
@@ -27,6 +28,8 @@ _HOMES = {
     "read": "reading.raw",
     "run": "study.run",
     "spillover": "reading.spillover",
+    "tree_net": "predictors.word_nets",
+    "valence_net": "predictors.word_nets",
 }
 __all__ = sorted(_HOMES)
 

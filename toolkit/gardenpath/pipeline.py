@@ -1,6 +1,6 @@
 """The verbs that join stimuli, predictors and reading times."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -42,11 +42,17 @@ def merge(
     predictors: Names = None,
     jobs: int = 1,
     *,
+    format: str | None = None,
     columns: Mapping[str, str] | None = None,
+    pattern: str | None = None,
+    wide: str | None = None,
+    keep: Collection[str] = (),
+    time_unit: str | None = None,
+    key: str | Path | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """Reading times with their predictors. Without `stimuli`, the sentences come from the times."""
-    times = read_times(reading_times, columns=columns)
+    times = read_times(reading_times, format, columns, pattern, wide, keep, time_unit, key)
     table = sentences_in(times) if stimuli is None else as_stimuli(stimuli)
     return plain(
         merge_times(times, table, by, lambda s, unit: predict(s, unit, predictors, jobs, **options))

@@ -61,9 +61,6 @@ Key = Annotated[
 Norms = Annotated[
     Path | None, option("Your ratings and verb biases, which override the bundled models.")
 ]
-Grammar = Annotated[
-    Path | None, option("A PCFG in NLTK's format, or a folder from `train grammar`.")
-]
 Region = Annotated[str | None, option("The disambiguating region's name.")]
 
 

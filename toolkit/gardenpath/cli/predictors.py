@@ -11,21 +11,28 @@ from typing import Annotated, Any
 import gardenpath
 from gardenpath.cli.app import (
     Columns,
-    Grammar,
+    Format,
     Jobs,
+    Keep,
+    Key,
     Norms,
     Output,
+    Pattern,
     Plot,
     Region,
     Scheduler,
+    TimeUnit,
+    Wide,
     app,
     argument,
     check_output,
     draw,
+    key_path,
     listed,
     option,
     pairs,
 )
+from gardenpath.predictors.options import HELP, KINDS, PRESETS
 
 Stimuli = Annotated[
     Path, argument("A table with a column `sentence`, a .txt file, or a raw export.")
@@ -35,29 +42,10 @@ Names = Annotated[
     str | None, option("The columns to compute, as surprisal,flip. Default: all but lm_surprisal.")
 ]
 RESUMABLE = 10  # batches
-MODEL_OPTIONS = {
-    "grammar": Grammar,
-    "norms": Norms,
-    "preset": Annotated[
-        str | None,
-        option(
-            "A theory: narayanan-jurafsky, pado-keller-crocker, hale, jurafsky, competition or "
-            "crocker-brants."
-        ),
-    ],
-    "weights": Annotated[
-        str | None, option("The sources' weights, as syntax=1,valence=2. Default: 1 each.")
-    ],
-    "sources": Annotated[str | None, option("Your own sources, as context=context.csv.")],
-    "w_flip": Annotated[float | None, option("What a flip multiplies difficulty by. Default: 2.")],
-    "beam": Annotated[
-        float | None, option("The ratio beyond which an interpretation is pruned. Default: 5.")
-    ],
-    "criterion": Annotated[
-        float | None, option("How far competition's criterion falls each cycle. Default: 0.01.")
-    ],
-    "linking": Annotated[Path | None, option("A folder from `train linking`.")],
-    "lm": Annotated[str | None, option("The Hugging Face model for lm_surprisal. Default: GPT-2.")],
+_TYPES = {"path": Path | None, "number": float | None}
+MODEL_OPTIONS: dict[str, Any] = {
+    "preset": Annotated[str | None, option(f"A theory: {', '.join(PRESETS)}.")],
+    **{n: Annotated[_TYPES.get(KINDS[n], str | None), option(text)] for n, text in HELP.items()},
 }
 
 
@@ -67,13 +55,12 @@ def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def gathered(**given: Any) -> None:
         model = {name: given.pop(name) for name in MODEL_OPTIONS}
-        model |= {
-            "weights": pairs(model["weights"], "--weights", float),
-            "sources": pairs(model["sources"], "--sources"),
-        }
-        check_output(
-            given["output"], [model["grammar"], model["norms"], *model["sources"].values()]
-        )
+        files = [value for name, value in model.items() if KINDS.get(name) == "path"]
+        for name in model:
+            if (kind := KINDS.get(name)) in ("numbers", "paths"):
+                model[name] = pairs(model[name], f"--{name}", float if kind == "numbers" else str)
+                files += model[name].values() if kind == "paths" else []
+        check_output(given["output"], [*files, model["lm"]], given.get("plot"))
         command(**given, model=model)
 
     own = list(inspect.signature(command).parameters.values())[:-1]
@@ -171,17 +158,22 @@ def merge(
     stimuli: Annotated[Path | None, argument("Default: the sentences in the times.")] = None,
     by: By = "word",
     predictors: Names = None,
+    format: Format = None,
     columns: Columns = None,
+    pattern: Pattern = None,
+    wide: Wide = None,
+    keep: Keep = None,
+    time_unit: TimeUnit = None,
+    key: Key = None,
     output: Output = None,
     jobs: Jobs = 1,
     *,
     model: dict[str, Any],
 ) -> None:
     """Reading times with their predictors, every row kept."""
-    from gardenpath.reading.raw import files_in
     from gardenpath.tables import write_table
 
-    check_output(output, [*files_in(reading_times), stimuli])
+    check_output(output, [reading_times, stimuli])
     write_table(
         gardenpath.merge(
             reading_times,
@@ -189,7 +181,13 @@ def merge(
             by,
             predictors,
             jobs,
+            format=format,
             columns=pairs(columns, "--columns"),
+            pattern=pattern,
+            wide=wide,
+            keep=listed(keep),
+            time_unit=time_unit,
+            key=key_path(key, output, [reading_times, stimuli]),
             **model,
         ),
         output,
@@ -199,7 +197,10 @@ def merge(
 @app.command()
 def plausibility(
     triples: Annotated[
-        Path, argument("A table of verb, noun and role (agent, patient or recipient).")
+        Path,
+        argument(
+            "A table of verb, noun and role (agent, patient, recipient, instrument, location)."
+        ),
     ],
     norms: Norms = None,
     model: Annotated[
@@ -213,6 +214,6 @@ def plausibility(
     """How plausible each noun is in a role of its verb."""
     from gardenpath.tables import write_table
 
-    check_output(output, [triples, norms])
+    check_output(output, [triples, norms, model])
     steps = None if smoothing is None else [step for step in listed(smoothing) if step != "none"]
     write_table(gardenpath.plausibility(triples, norms, model, steps), output)

@@ -133,6 +133,20 @@ def modifiers(
 
 
 @train.command()
+def sources(
+    treebank: Annotated[Path, argument("A file of Penn brackets, or a folder of them.")],
+    output: Folder,
+) -> None:
+    """The sources' weights. Prints accuracy and log loss on held-out trees."""
+    from gardenpath.tables import write_table
+    from gardenpath.training.sources import train_sources
+    from gardenpath.training.treebank import read_treebank
+
+    refuse_overwrite(output, [treebank])
+    write_table(train_sources(read_treebank(treebank), output), None)
+
+
+@train.command()
 def gender(output: Folder) -> None:
     """Nouns' and names' gender and animacy."""
     from gardenpath.training.gender import train_gender

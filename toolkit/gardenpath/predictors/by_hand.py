@@ -10,11 +10,13 @@ from scipy.special import xlogy
 
 from gardenpath.errors import InputError
 from gardenpath.nets.valence import valence_support
-from gardenpath.predictors.measures import MEASURES
+from gardenpath.predictors.catalogue import COLUMNS
 from gardenpath.predictors.options import make_options
-from gardenpath.predictors.support import Contests, Floats, focus, shares, weigh
 from gardenpath.semantics.norms import words
-from gardenpath.syntax.interpretations import Interpretations
+from gardenpath.support.contests import Contests, shares, weigh
+from gardenpath.support.focus import focus
+from gardenpath.syntax.choices import Choices, Question
+from gardenpath.syntax.links import Floats
 from gardenpath.tables import Source, numbers, origin, plain, read_table, refuse
 
 STAGE = ["item", "condition", "word"]
@@ -72,17 +74,20 @@ class _Given:
     def contests(self, weights: Mapping[str, float]) -> Contests:
         n, k = self.listed.shape
         sentence = self.stages.groupby(STAGE[:2], sort=False, dropna=False).ngroup().to_numpy()
-        rows = Interpretations(
-            sentence, np.arange(n), np.zeros(n, bool), shares(self.sources["syntax"]), np.arange(k)
+        choices = Choices(
+            question=np.full(n, Question.READING),
+            pivot=sentence,
+            word=np.arange(n),
+            now=np.full(n, -1),
+            continued=np.diff(sentence, prepend=-1) == 0,
+            syntax=shares(self.sources["syntax"]),
+            parent=np.arange(k),
         )
-        return weigh(
-            rows,
-            self.labels,
-            np.ones(k, bool),
-            self.sources,
-            weights,
-            lambda at: origin(self.table, self.stages.index[at]),
+        posterior = weigh(
+            self.sources, weights, lambda at: origin(self.table, self.stages.index[at])
         )
+        verb = np.ones(k, bool)
+        return Contests(choices, self.labels, verb, self.sources, posterior, posterior, None)
 
 
 def by_hand(table: Source, **options: Any) -> pd.DataFrame:
@@ -93,11 +98,11 @@ def by_hand(table: Source, **options: Any) -> pd.DataFrame:
     """
     given, settings = _Given(table), make_options(**options)
     contests = given.contests(settings.weights)
-    support = focus(contests, contests.rows.word)
+    support = focus(contests, contests.choices.word)
     return plain(given.stages).assign(
         **{f"p_{label}": contests.posterior[:, at] for at, label in enumerate(given.labels)},
         preferred=np.array(given.labels)[support.preferred],
-        **{name: measure(support, settings) for name, (measure, _) in MEASURES.items()},
+        **{name: c.measure(support, settings) for name, c in COLUMNS.items() if c.measure},
         **{name: measure(support) for name, measure in settings.measures.items()},
     )
 

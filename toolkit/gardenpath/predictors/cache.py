@@ -9,8 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from gardenpath.files import NORMS, atomic, model_digest
-from gardenpath.predictors.batch import Batch, Job
-from gardenpath.predictors.own_sources import TableSource
+from gardenpath.predictors.columns import Words
+from gardenpath.predictors.table import Job, predictor_table
+from gardenpath.support.own_sources import TableSource
 
 
 @cache
@@ -23,7 +24,7 @@ def model_version() -> str:
 def job_key(job: Job) -> str | None:
     """None where a user's function takes part: there is no telling when that has changed."""
     options = job.options
-    if options.measures or not all(isinstance(s, TableSource) for s in job.sources.values()):
+    if options.measures or not all(isinstance(s, TableSource) for s in job.model.sources.values()):
         return None
     files = [
         model_digest(Path(p))
@@ -35,13 +36,15 @@ def job_key(job: Job) -> str | None:
     )
 
 
-def cached_predictors(batch: Batch, folder: Path, key: str) -> pd.DataFrame:
-    stimuli = batch.stimuli[["item", "condition", "sentence", "regions"]].to_csv(index=False)
+def cached_predictors(job: Job, words: Words, folder: Path, key: str) -> pd.DataFrame:
+    stimuli = words.analysis.stimuli[["item", "condition", "sentence", "regions"]].to_csv(
+        index=False
+    )
     path = folder / f"{hashlib.sha256((key + stimuli).encode()).hexdigest()}.parquet"
     try:
         return pd.read_parquet(path)
     except (OSError, ValueError):
-        table = batch.predictors()
+        table = predictor_table(job, words)
     with atomic(path) as scratch:
         table.to_parquet(scratch)
     return table

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gardenpath.english.tags import UNPARSED
 from gardenpath.errors import InputError, choose, some
-from gardenpath.predictors.batch import Batch
 from gardenpath.predictors.predict import batches, make_job
+from gardenpath.predictors.table import Job, predictor_table
 from gardenpath.semantics.plausibility import BACK_OFF, SOURCES
 from gardenpath.semantics.words import verb_lemma
 from gardenpath.stimuli import with_stimulus_columns
@@ -25,8 +24,10 @@ Finding = tuple[str, Any, Any, str]
 def check(
     stimuli: pd.DataFrame, region: str | None, controls: Sequence[str], **options: Any
 ) -> pd.DataFrame:
-    job = make_job(stimuli, predictors=("flip", "preferred", "valence_source"), **options)
-    words = pd.concat([_words(Batch(job, part)) for part in batches(stimuli)], ignore_index=True)
+    job = make_job(
+        stimuli, predictors=("flip", "preferred", "valence_source", "no_analysis"), **options
+    )
+    words = pd.concat([_words(job, part) for part in batches(stimuli)], ignore_index=True)
     words["condition"] = words["condition"].astype("str").fillna("")
     words["critical"] = critical_words(words, region)
     conditions = words["condition"].unique().tolist()
@@ -39,20 +40,22 @@ def check(
     return pd.DataFrame(findings, columns=["check", "item", "condition", "finding"])
 
 
-def _words(batch: Batch) -> pd.DataFrame:
-    parses, lexicon, row = batch.parses, batch.parser.lexicon, batch.support.row
+def _words(job: Job, stimuli: pd.DataFrame) -> pd.DataFrame:
+    words = job.words(stimuli)
+    batch = words.analysis
+    parses, lexicon = batch.parses, batch.parser.lexicon
     evidence = bundled_tables()[2]
     verb = np.array([r.verb for r in batch.parser.readings])[batch.parser.class_reading]
     is_verb = parses.posteriors[:, 0] @ verb > 0.5
     rare = is_verb & np.array(
         [evidence.get(verb_lemma(t), 0) < FEW_TOKENS for t in parses.tokens], bool
     )
-    lost = np.array([r == UNPARSED for r in batch.parser.readings])[batch.parser.class_reading]
-    table = batch.predictors().assign(
+    support = batch.support
+    fit = support.sources["valence"][np.arange(len(support.row)), support.preferred]
+    table = predictor_table(job, words).assign(
         unknown=parses.by_word(np.array([not lexicon.knows(t) for t in parses.tokens], float)) > 0,
         rare_verb=parses.by_word(rare * lexicon.open * 1.0) > 0,
-        unparsed=parses.by_word(parses.posteriors[:, 0] @ lost) > 0.5,
-        plausibility=batch.valence.support[row, batch.support.preferred] ** (1 / 3),
+        plausibility=np.where(batch.choices.of_reading[support.row], fit ** (1 / 3), fit),
     )
     return with_stimulus_columns(table, batch.stimuli)
 
@@ -111,7 +114,7 @@ def _back_offs(words: pd.DataFrame) -> Iterator[Finding]:
             onset(words["valence_source"] == SOURCES[BACK_OFF]),
             "Thematic fit backs off at '{}'.",
         ),
-        ("no parse", onset(words["unparsed"]), "The grammar has no analysis from '{}' on."),
+        ("no parse", onset(words["no_analysis"] == 1), "The grammar has no analysis from '{}' on."),
     ):
         for item, condition, word in words.loc[flag, ["item", "condition", "word"]].to_numpy():
             yield name, item, condition, text.format(word)

@@ -2,33 +2,45 @@
 
 import numpy as np
 
-from gardenpath.predictors.support import TIE, Floats, Ints, Support, shares
+from gardenpath.constants import ALIVE, CLEAR_FIT
+from gardenpath.predictors.columns import measure
+from gardenpath.predictors.options import Options
+from gardenpath.support.contests import TIE, shares
+from gardenpath.support.focus import Support
+from gardenpath.syntax.links import Floats, Ints
 
-CONTENDER = 0.01  # the syntactic support at which the parser offers an interpretation to others
 
-
-def choices(support: Support) -> tuple[Ints, Ints]:
+def picks(support: Support) -> tuple[Ints, Ints]:
     """What syntax prefers, and what thematic fit does. Each breaks the other's ties.
 
     As in Fig. 5, the module may cling to an interpretation that this very word has ruled out.
     """
     syntax, fit = shares(support.sources["syntax"]), support.sources["valence"]
-    offered = fit * (np.maximum(syntax, support.syntax_before) >= CONTENDER)
+    offered = fit * (np.maximum(syntax, support.syntax_before) >= ALIVE)
     best_fit = offered >= offered.max(axis=1, keepdims=True) * (1 - TIE)
     best_syntax = syntax >= syntax.max(axis=1, keepdims=True) * (1 - TIE)
-    return np.where(best_syntax, fit, -1).argmax(axis=1), np.where(best_fit, syntax, -1).argmax(
-        axis=1
-    )
+    ours, its = np.where(best_syntax, fit, -1).argmax(1), np.where(best_fit, syntax, -1).argmax(1)
+    return ours, np.where(support.stance[ours] == support.stance[its], ours, its)
 
 
-def conflict_strength(support: Support) -> Floats:
-    """The product of each module's margin for its own choice over the other's, from 0 to 1."""
-    pair = np.column_stack(choices(support))
+def _margins(support: Support) -> tuple[Floats, Floats]:
+    """Each module's margin for its own pick over the other's."""
+    pair = np.column_stack(picks(support))
     syntax, fit = (
         shares(np.take_along_axis(support.sources[name], pair, 1)) for name in ("syntax", "valence")
     )
-    return ((syntax[:, 0] - syntax[:, 1]) * (fit[:, 1] - fit[:, 0])).clip(min=0)
+    return syntax[:, 0] - syntax[:, 1], fit[:, 1] - fit[:, 0]
 
 
-def conflict(support: Support) -> Ints:
-    return (conflict_strength(support) > TIE).astype(np.int64)
+@measure("max")
+def conflict(support: Support, _: Options) -> Ints:
+    syntax, fit = _margins(support)
+    clear = TIE if support.as_printed else (CLEAR_FIT - 1) / (CLEAR_FIT + 1)
+    return ((syntax > TIE) & (fit > clear)).astype(np.int64)
+
+
+@measure("max")
+def conflict_strength(support: Support, _: Options) -> Floats:
+    """The product of the two margins, from 0 to 1."""
+    syntax, fit = _margins(support)
+    return (syntax * fit).clip(min=0)

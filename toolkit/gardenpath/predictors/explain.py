@@ -5,61 +5,101 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gardenpath.constants import ALIVE, FELT
 from gardenpath.errors import InputError
-from gardenpath.predictors.batch import Batch
-from gardenpath.predictors.conflict import choices
+from gardenpath.predictors.columns import Words
+from gardenpath.predictors.conflict import picks
 from gardenpath.predictors.predict import make_job
-from gardenpath.predictors.support import shares
 from gardenpath.stimuli import read_stimuli
+from gardenpath.support.analysis import Analysis
+from gardenpath.support.contests import Contests, shares
+from gardenpath.support.focus import movement
+from gardenpath.syntax.choices import Question
+from gardenpath.syntax.links import Floats, Ints
 
-SHOWN = 0.01
 BY_WORD = ("surprisal", "delta", "kl", "flip", "conflict", "valence_source")
 
 
-def explain(sentence: str, shown: float = SHOWN, **options: Any) -> pd.DataFrame:
-    """One row for each word and interpretation. `focus` marks those that the word's measures
-    describe; the others follow the same pivots through the remaining words. An interpretation
-    is listed if its posterior ever reaches `shown`."""
+def one_sentence(sentence: str, **options: Any) -> Words:
     if not sentence.strip():
         raise InputError("The sentence is empty. Give one in quotes.")
     stimuli = read_stimuli([sentence])
     stimuli.attrs = {"source": "the input", "unit": "sentence"}
-    return explain_batch(
-        Batch(make_job(stimuli, predictors=BY_WORD, **options), stimuli), shown
-    ).drop(columns="sentence")
+    return make_job(stimuli, predictors=BY_WORD, **options).words(stimuli)
 
 
-def explain_batch(batch: Batch, shown: float = SHOWN) -> pd.DataFrame:
-    contests, support, rows = batch.contests, batch.support, batch.interpretations
-    peak = pd.DataFrame(contests.posterior).groupby(rows.pivot).transform("max").to_numpy()
-    row, reading = np.nonzero(
-        (peak >= shown) & (rows.syntax > 0) & np.isin(rows.pivot, rows.pivot[support.row])[:, None]
-    )
-    word, tokens = rows.word[row], [*batch.parses.tokens, ""]
+def explain(sentence: str, shown: float = ALIVE, **options: Any) -> pd.DataFrame:
+    """One row for each word and interpretation, of every choice that is ever in doubt or in focus.
+
+    `focus` marks the choice that the word's measures describe, and `live` any that the word opens
+    or moves. An interpretation is listed if its posterior ever reaches `shown`.
+
+    >>> rows = explain("The spy saw the cop with")
+    >>> sorted(rows.query("pivot == 'with'")["interpretation"])
+    ["attaches to 'cop'", "attaches to 'saw'"]
+    """
+    return explanation(one_sentence(sentence, **options), shown).drop(columns="sentence")
+
+
+def explanation(words: Words, shown: float = ALIVE) -> pd.DataFrame:
+    analysis = words.analysis
+    contests, support, choices = analysis.contests, analysis.support, analysis.choices
+    choice = np.unique(choices.pivot * len(Question) + choices.question, return_inverse=True)[1]
+    live = _live(contests)
+    followed = np.isin(choice, [*choice[support.row], *choice[live]])
+    peak = pd.DataFrame(contests.posterior).groupby(choice).transform("max").to_numpy()
+    # A word that is ruled out as a host or filler keeps its line, at 0.
+    listed = (choices.syntax > 0) | _just_lost(contests)
+    row, option = np.nonzero((peak >= shown) & listed & followed[:, None])
+    word, cells = choices.word[row], list(zip(row.tolist(), option.tolist(), strict=True))
     focused = support.row[word] == row
-    pivot_word = np.append(batch.words["position"].to_numpy()[batch.parses.word], 0)
-    readings = batch.parser.readings
-    table = batch.words.loc[word, ["sentence", "position", "word"]].assign(
-        pivot=[tokens[token] for token in rows.pivot[row]],
-        pivot_position=pivot_word[rows.pivot[row]],
-        interpretation=np.array(contests.labels)[reading],
-        roles=[
-            batch.valence.roles(r, readings[i], tokens)
-            for r, i in zip(row.tolist(), reading.tolist(), strict=True)
+    pivot_word = np.append(analysis.words["position"].to_numpy()[analysis.parses.word], 0)
+    best_fit = picks(support)[1] - support.preferred + support.option
+    table = analysis.words.loc[word, ["sentence", "position", "word"]].assign(
+        pivot=np.array([*analysis.parses.tokens, ""], object)[choices.pivot[row]],
+        pivot_position=pivot_word[choices.pivot[row]],
+        choice=np.array([q.name.lower().replace("_", " ") for q in Question])[
+            choices.question[row]
         ],
-        **{name: _among_listed(source, row, reading) for name, source in contests.sources.items()},
-        posterior=contests.posterior[row, reading],
-        preferred=contests.history[0][row] == reading,
-        fits_best=focused & (choices(support)[1][word] == reading),
+        interpretation=[analysis.interpretation(*cell).label for cell in cells],
+        roles=[_roles(analysis, *cell) for cell in cells],
+        **{name: _among_listed(source, row, option) for name, source in contests.sources.items()},
+        posterior=contests.posterior[row, option],
+        preferred=contests.history[0][row] == option,
+        fits_best=focused & (best_fit[word] == option),
         focus=focused,
-        **{name: np.asarray(batch.column(name))[word] for name in BY_WORD},
+        live=focused | live[row],
+        **{name: np.asarray(words[name])[word] for name in BY_WORD},
     )
-    table["syntax"] = rows.syntax[row, reading]
-    order = np.lexsort((-table["posterior"], rows.pivot[row], word))
+    table["syntax"] = choices.syntax[row, option]
+    order = np.lexsort((-table["posterior"], choices.question[row], choices.pivot[row], word))
     return table.iloc[order].reset_index(drop=True)
 
 
-def _among_listed(source: np.ndarray, row: np.ndarray, reading: np.ndarray) -> np.ndarray:
+def _live(contests: Contests) -> np.ndarray:
+    """The rows at which a choice opens in doubt, gains an argument, or moves."""
+    rows = np.arange(len(contests.posterior))
+    before, after = movement(contests, rows, rows)
+    doubt = contests.posterior.max(axis=1) < 1 - FELT
+    moves = np.abs(after - before).sum(axis=1) / 2 > 2 * FELT
+    choices = contests.choices
+    verb = choices.of_reading & contests.verb[contests.history[0]]
+    return moves | contests.flipped | ~choices.continued & (doubt | verb)
+
+
+def _just_lost(contests: Contests) -> np.ndarray:
+    sited = contests.choices.continued & ~contests.choices.of_reading
+    return sited[:, None] & (np.roll(contests.posterior, 1, axis=0) > FELT)
+
+
+def _roles(analysis: Analysis, row: int, option: int) -> str:
+    if not analysis.choices.of_reading[row]:
+        return ""
+    roles = analysis.valence.roles(row, analysis.parser.readings[option])
+    return ", ".join(f"{noun} = {role} ({fit:.2f})" for noun, role, fit in roles)
+
+
+def _among_listed(source: Floats, row: Ints, option: Ints) -> Floats:
     listed = np.zeros(source.shape)
-    listed[row, reading] = source[row, reading]
-    return shares(listed)[row, reading]
+    listed[row, option] = source[row, option]
+    return shares(listed)[row, option]

@@ -3,16 +3,22 @@
 import numpy as np
 from scipy.special import entr
 
-from gardenpath.predictors.support import Floats, Support, divergence
+from gardenpath.predictors.columns import ACROSS, measure
+from gardenpath.predictors.options import Options
+from gardenpath.support.focus import Support, divergence
+from gardenpath.syntax.links import Floats
 
 
-def shift(support: Support) -> Floats:
+@measure(ACROSS)
+def shift(support: Support, _: Options) -> Floats:
     return np.abs(support.after - support.before).sum(axis=1) / 2
 
 
-def kl(support: Support) -> Floats:
+@measure(ACROSS)
+def kl(support: Support, _: Options) -> Floats:
     return divergence(support.after, support.before)
 
 
-def entropy(support: Support) -> Floats:
+@measure("last")
+def entropy(support: Support, _: Options) -> Floats:
     return entr(support.posterior).sum(axis=1) / np.log(2)

@@ -1,6 +1,5 @@
 """Surprisal from a causal Hugging Face model, for comparison."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -8,8 +7,8 @@ import numpy as np
 
 from gardenpath.english.tokens import plain_form, spaces_before
 from gardenpath.errors import InputError
-from gardenpath.predictors.support import Floats
-from gardenpath.syntax.parser import Sentence
+from gardenpath.predictors.columns import Words, column
+from gardenpath.syntax.links import Floats
 
 SPACE_MARKS = ("\u0120", "\u2581", "\u010a")  # how tokenizers write a leading space or newline
 SEPARATOR = "<|endoftext|>"
@@ -65,13 +64,14 @@ def _looks_ahead(model: Any) -> bool:
     return not torch.allclose(first[0], first[1], atol=1e-4)
 
 
-def lm_surprisal(sentences: Sequence[Sentence], name: str) -> Floats:
+@column("sum", interprets=False, default=False)
+def lm_surprisal(batch: Words) -> Floats:
     """In bits, with the leading-space correction (Oh & Schuler 2024; Pimentel & Meister 2024).
 
     A token's leading space says that the word before it has ended, so its probability moves there.
     """
-    values = []
-    for sentence in sentences:
+    values, name = [], batch.options.lm
+    for sentence in batch.analysis.sentences:
         spaces = spaces_before(sentence.words)
         words = [
             f"{' ' if space else ''}{' '.join(plain_form(word).split())}"

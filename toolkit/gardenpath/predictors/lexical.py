@@ -3,17 +3,24 @@
 from functools import lru_cache
 
 from gardenpath.english.tokens import plain_form
+from gardenpath.predictors.columns import Words, column
 
 RAREST = 1.0
 
 
-def length(word: str) -> int:
-    return len(plain_form(word))
+@column("sum", interprets=False)
+def length(words: Words) -> list[int]:
+    return [len(plain_form(word)) for word in words.analysis.words["word"].tolist()]
+
+
+@column("mean", interprets=False)
+def log_frequency(words: Words) -> list[float]:
+    return list(map(zipf, words.analysis.words["word"].tolist()))
 
 
 @lru_cache(maxsize=1 << 17)
-def log_frequency(word: str) -> float:
-    """The Zipf value: log10 of the frequency in a billion words."""
+def zipf(word: str) -> float:
+    """log10 of the frequency in a billion words."""
     from wordfreq import zipf_frequency
 
     return zipf_frequency(plain_form(word), "en", minimum=RAREST)

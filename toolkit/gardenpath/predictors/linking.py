@@ -10,11 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from gardenpath.constants import MOST_BITS
 from gardenpath.files import NORMS, read_manifest
-from gardenpath.predictors.support import Floats
+from gardenpath.predictors.columns import Words, column
+from gardenpath.syntax.links import Floats
 
 LAGS = 3
-MOST_BITS = 30  # of a repair: more says that the grammar has failed, not that a reader would
 ORDINARY = ("length", "log_frequency", "surprisal")
 REPAIRS = ("revision", "reanalysis")
 NEEDS = (*ORDINARY, *REPAIRS)
@@ -43,3 +44,10 @@ def load_linking(folder: str | Path | None) -> Linking:
     stored = read_manifest(Path(folder or NORMS / "linking"), "linking")
     means, weights = [stored["means"][n] for n in ORDINARY], [stored["ms_by_lag"][n] for n in NEEDS]
     return Linking(stored["intercept"], np.array(means), np.array(weights))
+
+
+@column("sum")
+def predicted_ms(words: Words) -> Floats:
+    table = pd.DataFrame({name: words[name] for name in NEEDS})
+    position = words.analysis.words["position"]
+    return load_linking(words.options.linking).predict(table.assign(position=position))

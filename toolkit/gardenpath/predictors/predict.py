@@ -10,12 +10,15 @@ import pandas as pd
 
 from gardenpath.errors import InputError, choose
 from gardenpath.parallel import run_tasks
-from gardenpath.predictors.batch import BASELINE, COLUMNS, DEFAULT, Batch, Job
 from gardenpath.predictors.cache import cached_predictors, job_key
-from gardenpath.predictors.options import PRESETS, SOURCES, make_options
-from gardenpath.predictors.own_sources import as_function
+from gardenpath.predictors.catalogue import BASELINE, COLUMNS, DEFAULT
+from gardenpath.predictors.options import PRESETS, make_options
+from gardenpath.predictors.table import Job, predictor_table
 from gardenpath.semantics.norms import read_norms
 from gardenpath.stimuli import with_stimulus_columns
+from gardenpath.support.analysis import Model
+from gardenpath.support.own_sources import as_function
+from gardenpath.support.sources import SOURCES
 
 BATCH_CHARACTERS = 12_000  # about 2,000 words
 Names = str | Sequence[str] | None
@@ -40,17 +43,11 @@ def make_job(
     chosen = [choose(name, [*COLUMNS, *options.measures], "predictor") for name in names]
     columns = tuple(dict.fromkeys([*BASELINE, *chosen, *options.measures]))
     named = bool((stimuli["regions"].fillna("") != "").any())
-    job = Job(
-        columns,
-        choose(by, ("word", "region"), "unit"),
-        named,
-        options,
-        read_norms(options.norms),
-        {},
-    )
+    unit, norms = choose(by, ("word", "region"), "unit"), read_norms(options.norms)
+    model = Model(options.grammar, options.verb_frames, norms, {}, options.weights)
     for name, source in options.sources.items():
-        job.sources[name] = as_function(source, job.parser.readings, stimuli)
-    return job
+        model.sources[name] = as_function(source, model.parser.readings, stimuli)
+    return Job(columns, unit, named, options, model)
 
 
 def batches(stimuli: pd.DataFrame) -> list[pd.DataFrame]:
@@ -73,7 +70,6 @@ def predict_batches(
 
 
 def _predict(job: Job, folder: Path, key: str | None, stimuli: pd.DataFrame) -> pd.DataFrame:
-    batch = Batch(job, stimuli)
-    return with_stimulus_columns(
-        cached_predictors(batch, folder, key) if key else batch.predictors(), stimuli
-    )
+    words = job.words(stimuli)
+    table = cached_predictors(job, words, folder, key) if key else predictor_table(job, words)
+    return with_stimulus_columns(table, stimuli)

@@ -2,25 +2,32 @@
 
 import numpy as np
 
-from gardenpath.predictors.support import Floats, Ints, Support
+from gardenpath.predictors.columns import measure
+from gardenpath.predictors.options import Options
+from gardenpath.support.focus import Support
+from gardenpath.syntax.links import Floats, Ints
 
 
-def flip(support: Support) -> Ints:
+@measure("max")
+def flip(support: Support, _: Options) -> Ints:
     """N&J eq. 63."""
     return support.demoted.astype(np.int64)
 
 
-def pruned(support: Support, beam: float) -> Ints:
+@measure("max")
+def pruned(support: Support, options: Options) -> Ints:
     """Jurafsky (1996): the interpretation that now takes the lead had left the beam."""
     lowest = support.lowest[np.arange(len(support.row)), support.preferred]
-    return (support.demoted & (lowest < 1 / beam)).astype(np.int64)
+    return (support.demoted & (lowest < 1 / options.beam)).astype(np.int64)
 
 
-def p_preferred(support: Support) -> Floats:
-    return support.posterior.max(axis=1)
-
-
-def preference(support: Support) -> Floats:
+@measure("last")
+def preference(support: Support, _: Options) -> Floats:
     """PKC's margin of the best interpretation under the combined score."""
     ranked = np.sort(np.pad(support.posterior, ((0, 0), (1, 0))), axis=1)
     return ranked[:, -1] - ranked[:, -2]
+
+
+@measure("last")
+def p_preferred(support: Support, _: Options) -> Floats:
+    return support.posterior.max(axis=1)

@@ -6,17 +6,16 @@ it was. A noun that leaves the verb altogether, or a verb that changes its voice
 a `reanalysis`, which is nearly all or nothing.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable
 
 import numpy as np
-from numpy.typing import NDArray
 
+from gardenpath.constants import ARISES, FELT, SETTLED, UNTHOUGHT
+from gardenpath.english.relations import Relation
 from gardenpath.english.tags import UNPARSED, Reading
-from gardenpath.predictors.support import Contests, Floats, Ints
-
-FELT = 0.05  # a shift of this size counts in full
-UNTHOUGHT = 0.003  # posteriors below this are alike to a reader
-SETTLED = 3  # tokens after which a reading has been held for long enough to count in full
+from gardenpath.predictors.columns import Words, column
+from gardenpath.support.analysis import Analysis
+from gardenpath.syntax.links import Floats
 
 
 def structure(reading: Reading, noun: bool) -> Hashable:
@@ -42,34 +41,39 @@ def share_gained(after: Floats, before: Floats) -> Floats:
     return (after - before) / np.maximum(after, 1e-300)
 
 
-# Which changes count, and how the interpretation that rises most is measured.
-RETRACTIONS = {"revision": (roles, bits_gained), "reanalysis": (structure, share_gained)}
+@column("max")
+def revision(words: Words) -> Floats:
+    return _retraction(words.analysis, roles, bits_gained)
 
 
-def retraction(
-    contests: Contests,
-    readings: Sequence[Reading],
-    name: str,
-    held: Ints,
-    noun: NDArray[np.bool_],
+@column("max")
+def reanalysis(words: Words) -> Floats:
+    return _retraction(words.analysis, structure, share_gained)
+
+
+def _retraction(
+    analysis: Analysis,
+    commitment: Callable[[Reading, bool], Hashable],
+    size: Callable[[Floats, Floats], Floats],
 ) -> Floats:
-    """By word, for the open pivot with most. `held` and `noun` are by row of the contests."""
-    row = np.flatnonzero(contests.continued & ~np.roll(contests.rows.fresh, 1))
-    commitment, size = RETRACTIONS[name]
-    after, before = contests.posterior[row], contests.posterior[row - 1]
+    """By word, for the open pivot with most. `size` measures the reading that rises most."""
+    choices, readings = analysis.choices, analysis.parser.readings
+    row = np.flatnonzero(choices.continued & choices.of_reading & ~np.roll(choices.fresh, 1))
+    posterior = analysis.contests.posterior[:, : len(readings)]
+    after, before = posterior[row], posterior[row - 1]
     change = after - before
+    objects = analysis.parses.links(Relation.OBJECT).at(choices.pivot[row], choices.now[row - 1])
+    noun = objects.sum(axis=1) > ARISES * (
+        choices.syntax[row - 1, : len(readings)] @ [r.objects > r.passive for r in readings]
+    )
     crossing = np.zeros(len(row))
     for present in (False, True):
         keys = [commitment(reading, present) for reading in readings]
         classes = np.array([[key == other for other in dict.fromkeys(keys)] for key in keys], float)
-        crossing += (noun[row - 1] == present) * np.abs(change @ classes).sum(axis=1) / 2
+        crossing += (noun == present) * np.abs(change @ classes).sum(axis=1) / 2
     riser = np.arange(len(row)), change.argmax(axis=1)
-    gain = size(after[riser], before[riser])
     share = crossing / np.maximum(np.abs(change).sum(axis=1) / 2, FELT)
-    values = np.zeros(contests.rows.word.max() + 1)
-    np.maximum.at(
-        values,
-        contests.rows.word[row],
-        share * gain * ((held[row] - 1) / (SETTLED - 1)).clip(0, 1),
-    )
+    settled = ((choices.now[row] - choices.pivot[row] - 1) / (SETTLED - 1)).clip(0, 1)
+    values = np.zeros(len(analysis.words))
+    np.maximum.at(values, choices.word[row], share * size(after[riser], before[riser]) * settled)
     return values

@@ -2,30 +2,35 @@
 
 import numpy as np
 
-from gardenpath.predictors.support import Floats
-from gardenpath.syntax.bigram import bundled_bigrams
-from gardenpath.syntax.parser import Parses
+from gardenpath.predictors.columns import Words, column
+from gardenpath.syntax.bigram import bigram_bits
+from gardenpath.syntax.links import Floats, Ints
 
 
-def surprisal(parses: Parses) -> Floats:
+@column("sum", interprets=False)
+def surprisal(words: Words) -> Floats:
+    parses = words.analysis.parses
     return parses.by_word(-np.log2(parses.probability[:, 0]))
 
 
-def surprisal_syntactic(parses: Parses) -> Floats:
+@column("sum", interprets=False)
+def surprisal_syntactic(words: Words) -> Floats:
     """Of reaching any tag that the word can have (Roark et al. 2009)."""
+    parses = words.analysis.parses
     return parses.by_word(-np.log2(parses.probability[:, 1]))
 
 
-def surprisal_lexical(parses: Parses) -> Floats:
-    return surprisal(parses) - surprisal_syntactic(parses)
+@column("sum", interprets=False)
+def surprisal_lexical(words: Words) -> Floats:
+    return words["surprisal"] - words["surprisal_syntactic"]
 
 
-def bigram_surprisal(parses: Parses) -> Floats:
-    first = parses.first == np.arange(len(parses.tokens))
-    return parses.by_word(-np.log2(bundled_bigrams().conditional(parses.tokens, first)))
+@column("sum", interprets=False)
+def bigram_surprisal(words: Words) -> Floats:
+    return bigram_bits(words.analysis.parses)
 
 
-SURPRISALS = {
-    function.__name__: function
-    for function in (surprisal, surprisal_syntactic, surprisal_lexical, bigram_surprisal)
-}
+@column("max", interprets=False)
+def no_analysis(words: Words) -> Ints:
+    parses = words.analysis.parses
+    return (parses.by_word(parses.probability[:, 2].round()) > 0).astype(np.int64)

@@ -127,15 +127,12 @@ def posteriors(explained: pd.DataFrame, ax: Axes | None = None, pivot: int | Non
     """From `gardenpath.explain`, for the word at position `pivot` or else the most revised one."""
     words = explained.drop_duplicates("position")
     ax = ax or new_axes(TWO_COLUMNS, 2.8)
+    keys = ["pivot_position", "choice"]
     focused = explained[explained["focus"]].drop_duplicates("position")
-    chosen = (
-        pivot
-        or (focused["kl"] + (focused["pivot"] != ""))
-        .groupby(focused["pivot_position"])
-        .max()
-        .idxmax()
-    )
-    rows = explained[explained["pivot_position"] == chosen]
+    candidates = explained if pivot is None else explained[explained["pivot_position"] == pivot]
+    interest = candidates["focus"] * (1 + candidates["kl"] + 100 * candidates["flip"])
+    chosen = candidates.loc[(interest * (candidates["pivot"] != "")).idxmax(), keys]
+    rows = explained[(explained[keys] == chosen).all(axis=1)]
     wide = rows.pivot_table("posterior", "position", "interpretation")
     # An interpretation's line goes on as that of its likeliest refinement.
     forms = [
@@ -152,7 +149,7 @@ def posteriors(explained: pd.DataFrame, ax: Axes | None = None, pivot: int | Non
     ):
         values = wide[name].fillna(0).where(wide[name].notna().cummax())
         sns.lineplot(x=wide.index - 1, y=values.to_numpy(), ax=ax, label=wrapped(name, 26), **style)
-    here = focused[focused["pivot_position"] == chosen]
+    here = focused[(focused[keys] == chosen).all(axis=1)]
     for column, height, marker in (("flip", 1.09, "v"), ("conflict", 1.17, "x")):
         if len(marked := here.loc[here[column] == 1, "position"]):
             ax.scatter(

@@ -42,8 +42,9 @@ def marks(row: Any) -> str:
 
 def _items(explained: pd.DataFrame) -> list[dict[str, Any]]:
     sentences: dict[str, dict[int, Any]] = {}
+    shown = explained[explained["live"] & (explained["posterior"] >= VISIBLE)]
     row: Any
-    for row in explained[explained["focus"] & (explained["posterior"] >= VISIBLE)].itertuples():
+    for row in shown.sort_values(["position", "focus"], ascending=[True, False]).itertuples():
         word = [row.word, f"{row.surprisal:.1f}", f"{row.delta:.2f}", marks(row)]
         label = f"{row.pivot}: {row.interpretation}" if row.pivot else row.interpretation
         reading = [

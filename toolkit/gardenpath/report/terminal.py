@@ -14,11 +14,10 @@ from gardenpath.report.html import VISIBLE, marks
 
 def print_explanation(explained: pd.DataFrame) -> None:
     columns = explained.columns
-    sources = [
-        name
-        for name in columns[columns.get_loc("syntax") : columns.get_loc("posterior")]
-        if name != "bigram"
-    ]
+    given = explained[columns[columns.get_loc("syntax") : columns.get_loc("posterior")]]
+    choice = [explained[name] for name in ("position", "pivot_position", "choice")]
+    speaks = given.groupby(choice).transform("std").max() > 1e-9
+    sources = [name for name in given if speaks[name] or name in ("syntax", "valence")]
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for name in ("word", "bits", "δ", "interpretation", *sources, "posterior", ""):
         table.add_column(
@@ -26,7 +25,7 @@ def print_explanation(explained: pd.DataFrame) -> None:
             justify="left" if name in ("word", "interpretation", "") else "right",
             no_wrap=name != "interpretation",
         )
-    focused = explained[explained["focus"]]
+    focused = explained[explained["live"]].sort_values("focus", ascending=False, kind="stable")
     # An interpretation is worth a line at the word that kills it, too.
     before = explained.groupby(["pivot_position", "interpretation"])["posterior"].shift()
     for _, rows in focused[
@@ -50,4 +49,4 @@ def print_explanation(explained: pd.DataFrame) -> None:
                 *(f"{p:.3f}" for p in supports),
                 Text(marks(row) * (not rank), "bold red"),
             )
-    Console(width=None if sys.stdout.isatty() else 130).print(table)
+    Console(width=None if sys.stdout.isatty() else 150).print(table)

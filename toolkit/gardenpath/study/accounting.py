@@ -16,8 +16,9 @@ from gardenpath.stats.variables import find_column
 from gardenpath.study.dataset import Dataset
 from gardenpath.study.sample import analysed_measures
 from gardenpath.study.spec import Study
+from gardenpath.support.sources import default_weights
+from gardenpath.syntax.parser import load_parser
 
-__all__ = ["data_section", "file_name"]
 MOST_WORDS_DRAWN = 40
 OVER_REGION = {
     "sum": "the sum over its words",
@@ -95,7 +96,8 @@ def _rules(dataset: Dataset, measure: Measure, account: pd.DataFrame) -> list[st
 
 def _predictors(study: Study) -> str:
     options = make_options(**study.options())
-    weights = ", ".join(f"{name} {weight:g}" for name, weight in options.weights.items())
+    chosen = default_weights(load_parser(options.grammar)) | dict(options.weights)
+    weights = ", ".join(f"{name} {weight:g}" for name, weight in chosen.items())
     norms = "" if options.norms is None else "our norms and "
     return (
         f"Predictors came from gardenpath {__version__}, which implements the Bayesian model of "

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gardenpath.errors import InputError, choose
 from gardenpath.pipeline import predict
-from gardenpath.predictors.batch import BASELINE, COLUMNS, DEFAULT
+from gardenpath.predictors.catalogue import BASELINE, COLUMNS, DEFAULT
 from gardenpath.predictors.options import PRESETS
 from gardenpath.reading.cleaning import Cleaning, Measure, clean, measures_in, with_transforms
 from gardenpath.reading.design import design_flaws

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from gardenpath.predictors.batch import BASELINE
+from gardenpath.predictors.catalogue import BASELINE
 from gardenpath.reading.landmarks import PAUSES
 from gardenpath.reading.levels import group_numbers, is_constant
 from gardenpath.stats.formula import expand

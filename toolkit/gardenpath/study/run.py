@@ -9,11 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from gardenpath import __version__
+from gardenpath import __version__, constants
 from gardenpath.errors import InputError
 from gardenpath.files import NORMS, model_digest
-from gardenpath.predictors.batch import Batch
-from gardenpath.predictors.explain import explain_batch
+from gardenpath.predictors.explain import explanation
 from gardenpath.predictors.predict import batches, make_job
 from gardenpath.report.content import Report, Section, name_apart
 from gardenpath.report.folder import write_report
@@ -78,6 +77,7 @@ def run(
             **{n: version(n) for n in LIBRARIES},
         },
         "bundled models": model_digest(NORMS),
+        "constants": constants.recorded(),
         "seed": job.spec.seed,
         "simulated": report.simulated,
         "inputs (SHA-256)": {name: model_digest(file) for name, file in job.inputs.items()},
@@ -157,6 +157,6 @@ def _explained(study: Study, stimuli: pd.DataFrame) -> pd.DataFrame:
             f"{i} {c}: {s}".replace(" : ", ": ")
             for i, c, s in part[["item", "condition", "sentence"]].fillna("").to_numpy()
         ]
-        table = explain_batch(Batch(job, part))
+        table = explanation(job.words(part))
         parts.append(table.assign(stimulus=[names[at] for at in table["sentence"]]))
     return pd.concat(parts)

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError, create_model
 
 from gardenpath.errors import InputError
 from gardenpath.files import read_text
+from gardenpath.predictors.options import KINDS
 from gardenpath.reading.cleaning import Cleaning, Limits
 from gardenpath.report.output import Output
 from gardenpath.settings import Settings
@@ -43,18 +44,16 @@ class MeasureSettings(Limits):
     family: Family | None = None
 
 
-class Predictors(Settings):
-    preset: str | None = None
-    grammar: str | None = None
-    norms: str | None = None
-    linking: str | None = None
-    sources: dict[str, str] = {}
-    weights: dict[str, float] = {}
-    w_flip: float | None = None
-    beam: float | None = None
-    criterion: float | None = None
-    verb_frames: bool | None = None
-    lm: str | None = None
+_SPELLED: dict[str, Any] = {
+    "path": (str | None, None),
+    "text": (str | None, None),
+    "number": (float | None, None),
+    "flag": (bool | None, None),
+    "numbers": (dict[str, float], {}),
+    "paths": (dict[str, str], {}),
+}
+_OPTIONS = {name: _SPELLED[kind] for name, kind in KINDS.items() if kind in _SPELLED}
+Predictors: Any = create_model("Predictors", __base__=Settings, preset=_SPELLED["text"], **_OPTIONS)
 
 
 class Analysis(Settings):
@@ -164,9 +163,7 @@ class Study:
     def options(self) -> dict[str, Any]:
         """For `predict`."""
         given = self.spec.predictors.model_dump(exclude_none=True)
-        paths = {
-            key: self.find(given[key]) for key in ("grammar", "norms", "linking") if key in given
-        }
+        paths = {key: self.find(value) for key, value in given.items() if KINDS.get(key) == "path"}
         return (
             given
             | paths

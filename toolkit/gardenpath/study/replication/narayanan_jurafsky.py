@@ -10,8 +10,7 @@ from gardenpath.english.tags import PASSIVE
 from gardenpath.pipeline import predict
 from gardenpath.predictors.explain import explain
 from gardenpath.report import figures
-from gardenpath.report.content import Plot, Section, Table
-from gardenpath.study.accounting import file_name
+from gardenpath.report.content import Plot, Section, Table, file_name
 from gardenpath.study.dataset import select
 from gardenpath.study.replication import study_one, study_two
 from gardenpath.study.replication.comparison import beside

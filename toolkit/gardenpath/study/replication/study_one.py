@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from gardenpath.predictors.by_hand import by_hand
-from gardenpath.predictors.support import TIE
+from gardenpath.support.contests import TIE
 
 STAGES = ("noun", "verb", "by", "the", "agent noun")
 SCALED = ("verb", "by", "agent noun")  # the stages of Figs. 25 and 26

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,14 @@ from gardenpath.english.tags import Reading
 from gardenpath.english.tokens import bare
 from gardenpath.errors import InputError
 from gardenpath.semantics.norms import words
+from gardenpath.syntax.choices import ASKED, NO_GAP
+from gardenpath.syntax.links import Floats
 from gardenpath.tables import Source, label_key, numbers, read_table, refuse
+
+if TYPE_CHECKING:
+    from gardenpath.support.analysis import Analysis
+
+_OF_SITES = (NO_GAP, *(asked.wording for asked in ASKED.values()))
 
 
 @dataclass(frozen=True)
@@ -39,12 +46,23 @@ class TableSource:
             row["support"]
             for item in (label_key(context.item), "")
             for row in reversed(self.rows.get(item, ()))
-            if row["interpretation"] in reading.label.lower()
+            if _names(row["interpretation"], reading)
             and len(context.words) >= row["position"]
             and row["condition"] in ("", label_key(context.condition))
             and row["verb"] in ("", context.pivot.lower())
         )
         return next(fitting, 1.0)
+
+
+def _names(part: str, reading: Reading) -> bool:
+    """Any part of a reading's label, or a site's from its start, which quotes do not matter in."""
+    label = reading.label.lower()
+    if reading.form.startswith(_OF_SITES):
+        wanted = part.replace("'", "").split()
+        return (
+            part.startswith(_OF_SITES) and label.replace("'", "").split()[: len(wanted)] == wanted
+        )
+    return part in label
 
 
 def as_function(
@@ -56,7 +74,10 @@ def as_function(
     table["support"] = support = numbers(table, "support")
     refuse(table, ~support.between(0, 1), "support", "but it has to be from 0 to 1.")
     table["interpretation"] = parts = words(table, "interpretation").str.lower()
-    unknown = [not any(part in r.label.lower() for r in readings) for part in parts]
+    unknown = [
+        not part.startswith(_OF_SITES) and not any(_names(part, r) for r in readings)
+        for part in parts
+    ]
     refuse(
         table, unknown, "interpretation", "which is in no label. `gardenpath explain` shows them."
     )
@@ -77,7 +98,24 @@ def as_function(
     return TableSource({str(item): rows.to_dict("records") for item, rows in table.groupby("item")})
 
 
-def ask(name: str, source: OwnSource, context: Context, reading: Reading) -> float:
+def own_support(name: str, source: OwnSource, analysis: "Analysis") -> Floats:
+    choices, stimuli = analysis.choices, analysis.stimuli
+    support = np.ones(choices.syntax.shape)
+    items, conditions = stimuli["item"].tolist(), stimuli["condition"].tolist()
+    sentence, position = analysis.words[["sentence", "position"]].to_numpy()[choices.word].T
+    for row in np.flatnonzero(choices.pivot >= 0).tolist():
+        at, pivot = sentence[row], analysis.parses.tokens[choices.pivot[row]]
+        so_far = analysis.sentences[at].words[: position[row]]
+        context = Context(items[at], conditions[at], so_far, pivot)
+        options = np.flatnonzero(choices.syntax[row]).tolist()
+        values = [_ask(name, source, context, analysis.interpretation(row, o)) for o in options]
+        # A source that knows only of readings has nothing to say of attachments.
+        if choices.of_reading[row] or any(values):
+            support[row, options] = values
+    return support
+
+
+def _ask(name: str, source: OwnSource, context: Context, reading: Reading) -> float:
     value = source(context, reading)
     if not isinstance(value, int | float | np.number) or not 0 <= value <= 1:
         raise InputError(

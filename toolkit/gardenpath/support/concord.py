@@ -1,0 +1,71 @@
+"""Tense, gender and number as a source. A verb's agreement in number is in the grammar."""
+
+import numpy as np
+
+from gardenpath.constants import ARISES, MISMATCH
+from gardenpath.english import concord as english
+from gardenpath.english.relations import Kind, Relation
+from gardenpath.semantics.gender import gender, is_person
+from gardenpath.semantics.words import noun_lemma, verb_lemma
+from gardenpath.support.sites import Sites, likeliest
+from gardenpath.syntax.links import Floats, Ints
+from gardenpath.syntax.parser import Parses
+
+
+def concord(sites: Sites) -> Floats:
+    return (_tense(sites) * _relativizer(sites) * _reflexive(sites)).clip(min=MISMATCH)
+
+
+def _agreement(one: float, other: float) -> float:
+    """Two probabilities of a feature agree fully unless they lean opposite ways."""
+    return min(2 * (one * other + (1 - one) * (1 - other)), 1)
+
+
+def _tense(sites: Sites) -> Floats:
+    words = [token.lower() for token in sites.parses.tokens]
+    after = [english.BEFORE_A_TIME.get(word, 0) for word in ["", *words[:-1]]]
+    noun = sites.parses.kinds(sites.pivot, sites.now) == Kind.NOUN
+    own = np.array([english.ADVERB_TIMES.get(word, 0) for word in words], np.int64)[sites.pivot]
+    time = np.where(own == 0, np.array(after)[sites.pivot] * noun, own)
+    support, at = np.ones(len(sites.row)), np.flatnonzero(sites.attachment & (time != 0))
+    tense = _tenses(sites.parses, sites.token[at], words)
+    wrong = (tense == -time[at]) | (sites.kind[at] == Kind.NOUN)
+    support[at] = ~wrong
+    return support
+
+
+def _tenses(parses: Parses, verbs: Ints, words: list[str]) -> Ints:
+    """By the first auxiliary, or else the verb's own ending."""
+    auxiliaries = parses.links(Relation.MARKER).at(verbs, parses.ends[parses.word[verbs]])
+    tenses = []
+    for verb, likely in zip(verbs.tolist(), auxiliaries > ARISES, strict=True):
+        first = words[verb - np.flatnonzero(likely).max(initial=0)]
+        inflected = not likely.any() and verb_lemma(first) != first
+        past = inflected and not first.endswith(("s", "ing")) and first not in ("are", "am")
+        tenses.append(english.AUXILIARY_TIMES.get(first, english.PAST if past else 0))
+    return np.array(tenses, np.int64)
+
+
+def _relativizer(sites: Sites) -> Floats:
+    tokens, (code, types) = sites.parses.tokens, sites.parses.types
+    person = np.array([english.OF_PERSONS.get(word.lower(), np.nan) for word in types])
+    wanted, support = person[code[sites.pivot]], np.ones(len(sites.row))
+    for at in np.flatnonzero(sites.attachment & ~np.isnan(wanted) & (sites.kind == Kind.NOUN)):
+        support[at] = _agreement(wanted[at], is_person(tokens[sites.token[at]]))
+    return support
+
+
+def _reflexive(sites: Sites) -> Floats:
+    tokens, (code, types) = sites.parses.tokens, sites.parses.types
+    support = np.ones(len(sites.row))
+    reflexive = np.array([word.lower() in english.REFLEXIVES for word in types])
+    if not reflexive.any():
+        return support
+    objects = likeliest(sites.parses, Relation.OBJECT, sites.verb, sites.now)
+    for at in np.flatnonzero((objects >= 0) & reflexive[code[objects]]):
+        plural, woman, person = english.REFLEXIVES[tokens[objects[at]].lower()]
+        noun = tokens[sites.token[at]]
+        many = noun.lower() in english.PLURALS or noun_lemma(noun) != noun.lower()
+        fits = _agreement(woman, gender(noun)) * _agreement(person, is_person(noun))
+        support[at] = fits * (many == plural)
+    return support
