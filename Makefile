@@ -33,6 +33,7 @@ norms: $(READY)
 	$(BIN)/gardenpath train plausibility $(DATA)/ratings -o norms/plausibility
 	$(BIN)/gardenpath train modifiers -o norms/modifiers --treebank $(DATA)/treebank
 	$(BIN)/gardenpath train gender -o norms/gender
+	$(BIN)/gardenpath train sources $(DATA)/treebank -o norms/sources
 	$(BIN)/gardenpath train linking -o norms/linking --columns rt=mean_rt \
 		$(DATA)/reading/natural-stories/reading-times.csv $(DATA)/reading/natural-stories/stimuli.csv \
 		--effects $(DATA)/reading/sap/effects.csv $(DATA)/reading/sap/stimuli.csv

@@ -7,7 +7,7 @@ Traces are not used, since not every treebank has them.
 
 from itertools import pairwise
 
-from gardenpath.english.tags import PASSIVE, frame_of, inflection, subordinator_tag, word_tag
+from gardenpath.english.tags import DAYS, PASSIVE, frame_of, inflection, subordinator_tag, word_tag
 from gardenpath.training.noun_phrases import label_noun_phrase
 from gardenpath.training.treebank import PUNCTUATION, Node
 
@@ -18,6 +18,7 @@ ADVERBIAL = {"ADV", "TMP", "PRP", "MNR", "LOC", "EXT", "VOC", "DIR"}
 BE = {"be", "am", "is", "are", "was", "were", "been", "being", "'m", "'re", "'s", "ai"}
 HAVE = {"have", "has", "had", "having", "'ve", "'d"}
 DO = {"do", "does", "did"}
+REDUCED = "VP.reduced"
 CLAUSES = ("S", "SQ", "SINV", "SBARQ")
 
 
@@ -26,6 +27,10 @@ def annotate(root: Node) -> Node:
     top = root.children[0]
     while len(top.children) > 1 and top.children[-1].category == ".":
         root.children.insert(1, top.children.pop())
+    # Not every treebank marks these as adverbial.
+    for phrase in (c for node in root.walk() if node.category == "VP" for c in node.children):
+        if phrase.category == "NP" and phrase.leaves()[-1].word.lower() in DAYS:
+            phrase.functions |= {"TMP"}
     _label(root, root)
     return root
 
@@ -48,8 +53,12 @@ def _label(node: Node, parent: Node) -> None:
         node.broken |= all(child.word for child in node.children) and not node.gap
     elif node.category in ("ADJP", "ADVP") and parent.category in ("NPB", "ADJP"):
         node.label = f"{node.category}.before"
+    elif node.category == "ADVP" and _is_quantity(node.leaves()[0]):
+        node.label = "ADVP.quantity"
     elif node.category == "WHADVP" and node.children[0].word.lower() in ("when", "whenever"):
         node.label = "WHADVP.when"
+    elif node.category == "WHNP" and node.leaves()[0].word.lower() in ("that", "whose"):
+        node.label = f"WHNP.{node.leaves()[0].word.lower()}"
     elif node.category == "ADJP" and parent.category == "NP":
         node.label = "ADJP.after"
     else:
@@ -59,6 +68,10 @@ def _label(node: Node, parent: Node) -> None:
         _label(child, node)
     if node.gap:
         node.label += "/NP"
+
+
+def _is_quantity(leaf: Node) -> bool:
+    return word_tag(leaf.category, leaf.word) in ("RB.quantity", "RBR")
 
 
 def _runs_on(first: Node, second: Node) -> bool:
@@ -289,7 +302,8 @@ def _flatten_small_clause(phrase: Node) -> None:
 
 def _label_verb_phrase(node: Node, parent: Node) -> None:
     form = _form(node, parent)
-    node.label = f"VP.{form}"
+    reduced = form == "passive" and (parent.category == "NP" or parent.label == REDUCED)
+    node.label = REDUCED if reduced and not node.gap else f"VP.{form}"
     verb = _head(node)
     if verb is None:
         return

@@ -8,9 +8,9 @@ import numpy as np
 from numba import njit
 
 from gardenpath.english.tags import ANY_WORD
-from gardenpath.syntax.chart import Chart
 from gardenpath.syntax.forest import EDGES, NODES
 from gardenpath.syntax.parser import Parser, load_parser
+from gardenpath.syntax.passes import Chart
 from gardenpath.training.treebank import PUNCTUATION, Node
 
 LONGEST = 40
@@ -20,7 +20,8 @@ LONGEST = 40
 def _best_edges(nodes: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """Viterbi over a recorded forest, with each score a share of its node's sum."""
     share, best = np.ones(len(nodes)), np.full(len(nodes), -1)
-    for at, edge in enumerate(edges):
+    for at in range(1, len(edges)):
+        edge = edges[at]
         head = edge["head"]
         score = (
             edge["value"]

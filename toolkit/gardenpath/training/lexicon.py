@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from gardenpath.english.tags import (
+    DAY,
+    DAYS,
     FORMS,
     FRAMES,
     PASSIVE,
@@ -26,6 +28,7 @@ UNLISTED = 0.02  # prior odds of a frame that VerbNet does not give the verb
 PARSER_NOISE = 0.004  # share of a verb's tokens that get some frame by mistake
 BASIC_NOISE = 0.04  # and one of the basic frames
 WELL_KNOWN = 15  # tokens
+DITRANSITIVE = 0.03  # share of two objects from which a verb has that frame in full
 RAREST_FRAME = 5e-4
 TAGGER_NOISE = 0.012  # share of a word's tokens taken for a noun or adjective by mistake
 NOUN_USES = {
@@ -101,7 +104,11 @@ def _tagged(text: pd.DataFrame) -> pd.DataFrame:
     tag[(tag == "NN") & ~modifier & ~adverbial & ~d.has("det poss")] = "NN.bare"
     tag[noun & modifier] += ".modifier"
     tag[noun & adverbial] += ".adverbial"
-    tag[(tag == "RB") & ~d.after_head & d.is_("tag", "JJ JJR CD")[d.head]] = "RB.degree"
+    tag[np.isin(tag, ["NN", "NN.bare"]) & word.isin(DAYS)] = DAY
+    tag[(word == "his") & ~d.is_("dep", "poss")] = "PRP"
+    tag[np.isin(tag, ["RB", "RB.quantity"]) & ~d.after_head & d.is_("tag", "JJ JJR CD")[d.head]] = (
+        "RB.degree"
+    )
     marker = d.is_("dep", "mark") & d.is_("tag", "IN")
     tag[marker] = word[marker].map(subordinator_tag)
     passive = d.passive()
@@ -212,6 +219,10 @@ def _frame_table(verbs: pd.DataFrame) -> pd.DataFrame:
     shift = transitive * passive.sum().to_numpy() / active.sum().to_numpy()
     prior = tables["active"].to_numpy() * shift
     tables["passive"] = _smoothed(passive, prior, licensed, well_known=False, weight=4) * transitive
+    # The parser gives many a passive an object, though the verb never has two in the active.
+    tables["passive"]["two_objects"] *= (tables["active"]["two_objects"] / DITRANSITIVE).clip(
+        upper=1
+    ) ** 2
     for (voice, table), counts in zip(tables.items(), (active, passive), strict=True):
         table.loc["*"] = table.mean()
         table[(table < RAREST_FRAME) & ~table.columns.isin(BASIC_FRAMES)] = 0
@@ -253,7 +264,7 @@ def _word_table(tokens: pd.DataFrame, frames: pd.DataFrame) -> pd.DataFrame:
     parts = [unknown, others, _dictionary_words(), _verb_forms(tokens, frames)]
     table = pd.concat(parts, ignore_index=True)
     # A noun seen in one use may have any of them, and "by" may go where any preposition does.
-    family = table["tag"].str.partition(".")[0].map(NOUN_USES)
+    family = table["tag"].str.partition(".")[0].map(NOUN_USES).mask(table["word"].isin(DAYS))
     family = family.fillna(table["tag"].map({"IN.by": ("IN",), "IN.of": ("IN",)}))
     uses = table.assign(tag=family, count=0.02 * table["count"]).dropna().explode("tag")
     return pd.concat([table, uses]).groupby(["word", "tag", "lemma"])["count"].sum().reset_index()

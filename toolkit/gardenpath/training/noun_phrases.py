@@ -1,12 +1,12 @@
 """Noun phrases as a base, up to the head noun, and the modifiers that follow it."""
 
-from gardenpath.english.tags import word_tag
+from gardenpath.english.tags import DAY, DAYS, word_tag
 from gardenpath.training.treebank import Node
 
 NOUNS = ("NN", "NNS", "NNP", "NNPS", "FW")
 DETERMINERS = ("DT", "PRP$", "PDT", "WDT", "WP$")
 AFTER_HEAD = ("PP", "SBAR", "S", "VP", "PRN", "NP")
-_NUMBER = {
+NUMBER = {
     **dict.fromkeys(("NPB.sg", "NPB.name", "PRP.he", "PRP.it", "DT.this"), "sg"),
     **dict.fromkeys(("NPB.pl", "PRP.we", "PRP.you", "DT.these"), "pl"),
 }
@@ -27,7 +27,7 @@ def label_noun_phrase(node: Node, adverbial: bool) -> None:
         base = Node("NPB", node.children[:end])
         base.label = f"NPB.{_label_nouns(base.children, adverbial)}"
         node.children[:end] = [first := base]
-    number = _NUMBER.get(first.label or word_tag(first.category, first.word), "any")
+    number = NUMBER.get(first.label or word_tag(first.category, first.word), "any")
     if node.role == "subject":
         node.label = f"NP.subject.{'pl' if node.child('CC') else number}"
     else:
@@ -65,6 +65,8 @@ def _label_nouns(children: list[Node], adverbial: bool) -> str:
             child.label = f"{tag}.modifier"
         elif adverbial:
             child.label = f"{tag}.adverbial"
+        elif child.word.lower() in DAYS and not determined:
+            child.label, kind = DAY, "day"
         else:
             child.label = "NN.bare" if tag == "NN" and not determined else tag
     if kind != "other" and any(c.category == "CC" for c in children):

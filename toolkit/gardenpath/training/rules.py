@@ -7,16 +7,17 @@ those debts go unpaid.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
 
 from gardenpath.english.tags import ANY_WORD, PASSIVE, frame_in
-from gardenpath.syntax.grammar import START, STOP, Arc
+from gardenpath.syntax.actions import START, STOP, Arc
+from gardenpath.training.agreement import Automata, Steps, with_agreement
+from gardenpath.training.annotate import REDUCED
+from gardenpath.training.discounts import BARE_PARTICIPLE, discount
 from gardenpath.training.noun_phrases import DETERMINERS
 from gardenpath.training.treebank import DISFLUENT, Node
 
 ROOT = "ROOT"
 SHARED = "*"  # marks the states after a main verb, which verb phrases of every form share
-FRAGMENT_WEIGHT = 0.02
 DISFLUENT_WEIGHT = 0.3
 FEWEST_WORDS, FEWEST_PHRASES, FEWEST_CORNERS = 2, 4, 10  # times that a step has to be seen
 CLAUSAL_SUBJECTS = ("SBAR.that", "SBAR.wh", "S.to", "S.ing")  # rare, but studied
@@ -33,11 +34,9 @@ UNSTRUCTURED = (
 )
 FRAME_PRIOR = 0.3  # share of a verb form's frames that is borrowed from the other forms
 NEXT_SENTENCE = 0.02
+ADVERB_IN_A_QUESTION = 0.05  # as in "have you ever", which the treebank has too seldom
 NO_ANALYSIS = 1e-12
 RAREST = 1.5e-3  # and its least probability
-
-Steps: TypeAlias = Any  # a Counter of (child, next state), with fractional counts
-Automata = dict[tuple[str, str], Steps]
 
 
 def estimate_rules(trees: Iterable[Node]) -> list[Arc]:
@@ -55,10 +54,11 @@ def estimate_rules(trees: Iterable[Node]) -> list[Arc]:
         for step, count in list(steps.items()):
             if not _is_kept(parent, state, step[0], count, total, phrases):
                 del steps[step]
-            elif parent == ROOT and state == START and not _is_sentence(step[0]):
-                steps[step] *= FRAGMENT_WEIGHT
+            else:
+                steps[step] *= discount(parent, state, step[0])
     _share_frames(counts)
-    automata = _useful(_unshared(counts), phrases)
+    automata = with_agreement(_unshared(counts))
+    automata = _useful(automata, phrases | {parent for parent, _ in automata})
     _add_fallbacks(automata)
     return [
         Arc(parent, state, child, target, count / steps.total())
@@ -74,6 +74,8 @@ def _is_kept(
     if frame_in(child):
         return count >= 1
     if child.startswith(UNSTRUCTURED):
+        return False
+    if parent in ("ADVP", "PP", "PP.by") and state == START and child.startswith(("JJ", "NN")):
         return False
     if parent == "S.main" and state == START and child in CLAUSAL_SUBJECTS:
         return count >= FEWEST_WORDS
@@ -91,10 +93,6 @@ def _is_kept(
     ):
         return False
     return count >= FEWEST_CORNERS or count >= total / 5
-
-
-def _is_sentence(label: str) -> bool:
-    return label in ("S.main", "S.base", "SQ", "SBARQ", "SINV")
 
 
 def _steps(node: Node) -> Iterator[tuple[str, str, tuple[str, str]]]:
@@ -115,6 +113,8 @@ def _state(node: Node, at: int) -> str:
         form, _, frame = verb.label.partition(":")
         wants = "".join(_owed(c) for c in rest if c.role and frame)
         last = (frame or form.split(".")[0]) if child is verb else _coarse(child)
+        if child is verb and node.label == REDUCED and frame == "object":
+            last = BARE_PARTICIPLE
         if not frame:
             return f"{owed}{form.split('.')[0]} {any(c.role for c in seen if c is not verb)} {last}"
         return f"{SHARED}{'passive' if form == PASSIVE else 'active'} {owed}[{wants}] {last}"
@@ -123,7 +123,8 @@ def _state(node: Node, at: int) -> str:
         verb = next((c for c in seen if c.word and c.label[:2] in ("BE", "HA", "DO", "MD")), None)
         if any(c.category == "VP" for c in seen):
             return f"{owed}predicate {bool(subject)} {_coarse(child)}"
-        memory = [c.label.split(".")[0] if c is verb else c.label for c in (verb, subject) if c]
+        # After an inverted verb the subject's number has nothing left to agree with.
+        memory = [c.label.split(".")[0] if verb else c.label for c in (verb, subject) if c]
         if not memory and any(c.label == node.label for c in seen):
             memory = ["conjunct"]
         return " ".join([*memory, owed + _coarse(child)])
@@ -135,7 +136,10 @@ def _state(node: Node, at: int) -> str:
         needs = (
             node.label == "NP.subject.pl" and not joined and any(c.label == "CC.NP" for c in rest)
         )
-        return f"{'joined ' * joined}{'joining ' * needs}{last}"
+        # A comma goes before the conjunction of a list, and seldom of a pair.
+        listing = not joined and any(c.category == "NP" for c in seen)
+        flags = {"joined": joined, "joining": needs, "listing": listing}
+        return " ".join([*(name for name, holds in flags.items() if holds), last])
     if node.category in ("SBAR", "SBARQ", ROOT):
         return f"{owed}{seen[0].category} {last}" if at else f"{owed}{last}"
     return f"{owed}{last}"
@@ -162,13 +166,16 @@ def _share_frames(counts: Automata) -> None:
         for (child, target), count in steps.items():
             if frame := frame_in(child):
                 form = child.partition(":")[0]
-                pooled[form == PASSIVE, parent.endswith("/NP")][frame, target] += count
+                if parent != REDUCED:
+                    pooled[form == PASSIVE, parent.endswith("/NP")][frame, target] += count
                 forms[form] += count
         heads += [(parent, steps, form, total) for form, total in forms.items()]
     for parent, steps, form, total in heads:
         pool = pooled[form == PASSIVE, parent.endswith("/NP")]
         prior = max(FRAME_PRIOR, 50 / (50 + total))
         for (frame, target), count in pool.items():
+            if parent == REDUCED and frame == "object":
+                target = target.replace("[] object", f"[] {BARE_PARTICIPLE}")
             step = (f"{form}:{frame}", target)
             steps[step] = (1 - prior) * steps[step] + prior * total * count / pool.total()
 
@@ -214,6 +221,8 @@ def _add_fallbacks(automata: Automata) -> None:
     """A stimulus may hold several sentences, and any string at all has some probability."""
     start = automata[ROOT, START]
     for (parent, state), steps in automata.items():
+        if parent == "SQ" and state.endswith(" NP NP") and not any(c == "ADVP" for c, _ in steps):
+            steps["ADVP", state] = ADVERB_IN_A_QUESTION * steps.total()
         if parent == ROOT and state.endswith(" ."):
             scale = NEXT_SENTENCE * steps.total() / start.total()
             steps.update({step: count * scale for step, count in start.items()})
