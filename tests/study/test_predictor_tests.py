@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from benchmarks import false_positives as worlds
+from gardenpath.stats.model import MixedModel
 from gardenpath.study.spec import Analysis
 
 SURPRISAL = Analysis(predictors=["surprisal"], folds=0)
@@ -62,3 +63,17 @@ def test_a_level_that_one_item_has_does_not_stop_the_held_out_test(run_study, st
     text = "[analysis]\nbaseline = ['length', 'kind']\npredictors = ['flip']\nfolds = 3"
     table = run_study(text, sentences=stimuli.assign(kind=kinds)).tables["held-out-predictors"]
     assert table["gain"].notna().all()
+
+
+def test_a_fit_that_starts_from_the_baseline_reaches_the_same_likelihood(run_study):
+    warm = run_study("[analysis]\npredictors = ['surprisal']\nfolds = 0").fits["surprisal"]
+    assert warm.llf == pytest.approx(MixedModel(warm.design, ml=True).fit().llf, abs=0.01)
+
+
+def test_the_rare_words_of_a_large_vocabulary_share_one_random_effect(run_study, monkeypatch):
+    monkeypatch.setattr("gardenpath.reading.landmarks.MOST_FORMS", 10)
+    results = run_study("[analysis]\npredictors = ['flip']\nfolds = 0")
+    effects, rows = results.fits["baseline"].random_effects, results.data
+    assert "word_form" not in effects
+    assert len(effects["common_form"]) <= 11 and len(effects["previous_form"]) <= 11
+    assert (rows["common_form"] == rows["word_form"])[rows["word"] == "the"].all()

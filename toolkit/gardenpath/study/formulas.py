@@ -102,6 +102,8 @@ class Formulas:
         """Those that have several levels, repeat, and do not divide the rows as another does."""
         distinct: dict[bytes, str] = {}
         for name in GROUPS:
+            if name == "word_form" and "common_form" in self.rows:
+                name = "common_form"
             number = group_numbers(self.rows, name)
             if 1 < number.max() + 1 <= MOSTLY * len(number):
                 distinct.setdefault(number.tobytes(), name)

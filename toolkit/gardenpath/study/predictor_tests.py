@@ -10,17 +10,19 @@ import pandas as pd
 from gardenpath.errors import InputError
 from gardenpath.reading.levels import group_numbers
 from gardenpath.report.predictors import PredictorTests
-from gardenpath.stats.fitting import fit
+from gardenpath.stats.design import Design, Group
 from gardenpath.stats.formula import expand, parse_formula
 from gardenpath.stats.heldout import held_out
 from gardenpath.stats.likelihood_ratio import compare
-from gardenpath.stats.model import MixedResults
+from gardenpath.stats.model import MixedModel, MixedResults
+from gardenpath.stats.preparation import design_of
 from gardenpath.study.dataset import LM, Dataset, named_in, theory_columns
 from gardenpath.study.formulas import Formulas, companion, tamed
 from gardenpath.study.sample import Response, Sample, sample_for
 from gardenpath.study.spec import Analysis
 
 FEWEST_ITEMS = 4  # to hold any out
+OFF_ZERO = 0.03  # the gradient vanishes at a variance of 0, so no search starts there
 
 
 def compare_predictors(
@@ -82,13 +84,35 @@ def _sample(dataset: Dataset, analysis: Analysis, response: Response, terms: lis
     return sample
 
 
+def _start(design: Design, near: MixedResults) -> np.ndarray:
+    """Each grouping factor's θ in `near`, and a small value for any slope that it lacks."""
+    known, theta = {}, near.estimates.solution.theta
+    for group in near.design.groups:
+        known[group.name], theta = np.split(theta, [_n_theta(group)])
+    start = np.zeros(0)
+    for group in design.groups:
+        own = np.concatenate([known.get(group.name, []), np.zeros(_n_theta(group))])
+        start = np.concatenate([start, own[: _n_theta(group)]])
+    return np.where(np.abs(start) < OFF_ZERO, OFF_ZERO, start)
+
+
+def _n_theta(group: Group) -> int:
+    return sum(size * (size + 1) // 2 for size in group.blocks)
+
+
 @dataclass(frozen=True)
 class _Tester:
     formulas: Formulas
     response: Response
 
-    def fit(self, rows: pd.DataFrame, *added: str) -> MixedResults:
-        return fit(rows, self.formulas.formula(*added), True, self.response.family)
+    def fit(
+        self, rows: pd.DataFrame, *added: str, near: MixedResults | None = None
+    ) -> MixedResults:
+        """Starting from the variances of a model that is `near` saves half the time."""
+        design = design_of(rows, self.formulas.formula(*added), self.response.family)
+        if near is None or self.response.family != "gaussian":
+            return MixedModel(design, True).fit()
+        return MixedModel(design, True).fit(_start(design, near))
 
     @cached_property
     def baseline(self) -> MixedResults:
@@ -108,8 +132,8 @@ class _Tester:
         )
         slopes, columns = self.formulas.slopes(new, known, self.response.label)
         rows, shared = rows.assign(**columns), [*beside, *slopes]
-        smaller = self.fit(rows, *shared) if shared else self.baseline
-        larger = self.fit(rows, *shared, *new) if new else smaller
+        smaller = self.fit(rows, *shared, near=self.baseline) if shared else self.baseline
+        larger = self.fit(rows, *shared, *new, near=smaller) if new else smaller
         added = ~larger.params.index.isin(smaller.params.index)
         if larger.n_parameters <= smaller.n_parameters:
             return None
