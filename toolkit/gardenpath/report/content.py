@@ -35,6 +35,7 @@ class Section:
     findings: list[str] = field(default_factory=list)
     methods: list[str] = field(default_factory=list)
     fits: dict[str, Any] = field(default_factory=dict)  # to refit in R
+    alarms: list[str] = field(default_factory=list)  # findings that come before all others
 
 
 @dataclass
@@ -51,7 +52,8 @@ class Report:
 
     @property
     def findings(self) -> list[str]:
-        return [finding for section in self.sections for finding in section.findings]
+        alarms = [alarm for section in self.sections for alarm in section.alarms]
+        return alarms + [finding for section in self.sections for finding in section.findings]
 
     @property
     def tables(self) -> dict[str, Table]:

@@ -8,9 +8,12 @@ import pandas as pd
 
 from gardenpath.errors import some
 from gardenpath.report.tables import p_text
+from gardenpath.stats.bayes.posterior import Posterior
 from gardenpath.stats.formula import Term
 from gardenpath.stats.model import MixedResults
+from gardenpath.stats.scales import scale_name
 
+Fit = MixedResults | Posterior
 ALPHA = 0.05
 MIXED_MODELS = (
     "Mixed models maximised the profiled likelihood of lme4 (Bates, Mächler, Bolker & Walker, "
@@ -21,9 +24,20 @@ UNPARSED = "the grammar has no analysis"
 TINY = 1e-8
 
 
-def outcome(fit: MixedResults) -> str:
-    response = fit.design.formula.response
-    return response if fit.gaussian else f"the chance that {response} is {fit.success}"
+def outcome(fit: Fit) -> str:
+    design = fit.design
+    if design.success and design.trials is None:
+        return f"the chance that {design.formula.response} is {design.success}"
+    return scale_name(design)
+
+
+def effects(fit: Fit) -> pd.DataFrame:
+    """The coefficients with their intervals and `variables`, and no intercept or threshold."""
+    columns, (lower, upper) = fit.design.fixed, fit.conf_int().to_numpy().T
+    terms = {name: term for name, term in zip(columns.names, columns.terms, strict=True) if term}
+    table = fit.fixed.assign(lower=lower, upper=upper)
+    table = table[table["term"].isin(terms)]
+    return table.assign(variables=pd.Series(map(terms.get, table["term"]), table.index, object))
 
 
 def left_out(account: pd.DataFrame, unit: str, place: str) -> list[str]:
@@ -34,16 +48,15 @@ def left_out(account: pd.DataFrame, unit: str, place: str) -> list[str]:
     return [f"Some {unit}s are left out of {place}: {reasons}."] if reasons else []
 
 
-def coefficient_findings(fit: MixedResults, anova: pd.DataFrame | None) -> list[str]:
+def coefficient_findings(fit: Fit, anova: pd.DataFrame | None) -> list[str]:
     """One for every coefficient, and for a simple effect the test of its main effect too.
 
     Each begins in lower case.
     """
     sentences = []
-    rows = fit.fixed.assign(variables=pd.Series(fit.design.fixed.terms, dtype=object))
+    rows = effects(fit)
     for _, coefficients in rows.groupby(pd.factorize(rows["variables"])[0]):
-        if not (term := coefficients["variables"].iloc[0]):
-            continue
+        term = coefficients["variables"].iloc[0]
         fixed_at, averaged = _conditions(fit, term)
         sentences += [
             _sentence(fit, term, row, fixed_at, averaged) for row in coefficients.to_dict("records")
@@ -54,11 +67,11 @@ def coefficient_findings(fit: MixedResults, anova: pd.DataFrame | None) -> list[
     return sentences
 
 
-def _levels(fit: MixedResults, variable: str) -> tuple[str, ...] | None:
+def _levels(fit: Fit, variable: str) -> tuple[str, ...] | None:
     return fit.design.description.variables[variable].levels
 
 
-def _hypotheses(fit: MixedResults, variable: str) -> pd.DataFrame:
+def _hypotheses(fit: Fit, variable: str) -> pd.DataFrame:
     """The weights on a factor's levels that the intercept, and then each contrast, estimates."""
     coding = fit.design.description.variables[variable].coding
     assert coding
@@ -66,7 +79,7 @@ def _hypotheses(fit: MixedResults, variable: str) -> pd.DataFrame:
     return pd.DataFrame(weights, ["", *coding.names], _levels(fit, variable))
 
 
-def _conditions(fit: MixedResults, term: Term) -> tuple[dict[str, str], list[str]]:
+def _conditions(fit: Fit, term: Term) -> tuple[dict[str, str], list[str]]:
     """The variables that a term interacts with: those held at one value, and those averaged."""
     fixed_at, averaged = {}, []
     terms = fit.design.formula.fixed
@@ -87,7 +100,7 @@ def _conditions(fit: MixedResults, term: Term) -> tuple[dict[str, str], list[str
     return fixed_at, averaged
 
 
-def _contrast(fit: MixedResults, variable: str, suffix: str) -> str:
+def _contrast(fit: Fit, variable: str, suffix: str) -> str:
     if not _levels(fit, variable):
         return f"{variable} [{suffix}]" if suffix else variable
     weights = _hypotheses(fit, variable).iloc[1:].loc[suffix]
@@ -97,7 +110,7 @@ def _contrast(fit: MixedResults, variable: str, suffix: str) -> str:
 
 
 def _sentence(
-    fit: MixedResults,
+    fit: Fit,
     term: Term,
     row: dict[Any, Any],
     fixed_at: dict[str, str],
@@ -105,12 +118,12 @@ def _sentence(
 ) -> str:
     parts = re.fullmatch(":".join(f"{re.escape(name)}(.*?)" for name in term), row["term"], re.S)
     contrasted = fit.design.description.contrasted(fit.design.formula.fixed)[term]
-    effects, places = [], []
+    changes, places = [], []
     for name, suffix in zip(term, parts.groups() if parts else (), strict=True):
         if _levels(fit, name) and name not in contrasted:  # it has a column for each level
             places.append(f"{name} is {suffix}")
         else:
-            effects.append(_contrast(fit, name, suffix))
+            changes.append(_contrast(fit, name, suffix))
     where = " and ".join([*places, *fixed_at.values()])
     scope = "".join(
         [
@@ -119,18 +132,29 @@ def _sentence(
         ]
     )
     size = f"b = {row['estimate']:.3g}, SE = {row['se']:.2g}"
-    if not effects:
+    if not changes:
         return f"{scope}the model has a term for that cell ({size})."
-    test = f"t({row['df']:.1f}) = {row['t']:.2f}" if "t" in row else f"z = {row['z']:.2f}"
-    reliable, positive = row["p"] < ALPHA, row["estimate"] > 0
-    if len(effects) > 1:
+    (test, reliable), positive = _test(row, len(term) == 1), row["estimate"] > 0
+    if len(changes) > 1:
         sign = ("positive" if positive else "negative") if reliable else "not reliable"
-        claim = f"the interaction {' × '.join(effects)} on {outcome(fit)} is {sign}"
+        claim = f"the interaction {' × '.join(changes)} on {outcome(fit)} is {sign}"
     else:
         change = ("raises" if positive else "lowers") if reliable else "does not reliably change"
-        claim = f"{effects[0]} {change} {outcome(fit)}"
+        claim = f"{changes[0]} {change} {outcome(fit)}"
     simple = "a simple effect: " if where else ""
-    return f"{scope}{claim} ({simple}{size}, {test}, {p_text(row['p'])})."
+    return f"{scope}{claim} ({simple}{size}, {test})."
+
+
+def _test(row: dict[Any, Any], alone: bool) -> tuple[str, bool]:
+    """The evidence on a coefficient, and whether it rules out 0. An interaction on the log scale
+    is no difference in ms."""
+    if "p" in row:
+        test = f"t({row['df']:.1f}) = {row['t']:.2f}" if "t" in row else f"z = {row['z']:.2f}"
+        return f"{test}, {p_text(row['p'])}", row["p"] < ALPHA
+    test = f"95% CrI [{row['lower']:.3g}, {row['upper']:.3g}]"
+    if alone and "ms" in row:
+        test += f"; about {row['ms']:.3g} ms [{row['ms_lower']:.3g}, {row['ms_upper']:.3g}]"
+    return test, row["lower"] * row["upper"] > 0
 
 
 def _main_effect(term: Term, over: list[str], anova: pd.DataFrame) -> list[str]:

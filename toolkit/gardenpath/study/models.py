@@ -1,14 +1,27 @@
 """The models that a study file spells out."""
 
+from dataclasses import replace
+from typing import Any
+
 from gardenpath.errors import InputError
 from gardenpath.report.content import Section
 from gardenpath.report.models import ModelResults, model_sections
+from gardenpath.report.posterior import PosteriorResults
+from gardenpath.stats.bayes.posterior import Posterior
 from gardenpath.stats.fitting import fit
 from gardenpath.stats.formula import parse_formula, split
+from gardenpath.stats.model import MixedResults
+from gardenpath.stats.scales import response_inverse
+from gardenpath.stats.variables import bare_column
 from gardenpath.study.dataset import Dataset
 from gardenpath.study.privacy import refuse_sentences
 from gardenpath.study.sample import Response, Sample, columns_named, responses, sample_for
 from gardenpath.study.spec import Model, Study
+
+FIT_OPTIONS = {
+    *("ml", "link", "weights", "contrasts", "hypotheses", "split_factors", "simplify"),
+    *("bayes", "priors", "draws", "chains"),
+}
 
 
 def sections_for(study: Study, dataset: Dataset, model: Model) -> list[Section]:
@@ -19,8 +32,13 @@ def sections_for(study: Study, dataset: Dataset, model: Model) -> list[Section]:
             return model_sections(
                 [_fitted(study, model, named, _sample(study, dataset, model, ""))]
             )
-        fitted, notes = [], []
-        for response in responses(study, dataset):
+        fitted, notes, measures = [], [], responses(study, dataset)
+        if model.priors and len({response.family for response in measures}) > 1:
+            raise InputError(
+                "one set of priors cannot suit both durations and measures that are 0 or 1. "
+                "Write a model for each measure, with its response before the ~."
+            )
+        for response in measures:
             sample = _sample(study, dataset, model, response.text)
             values = sample.rows[columns_named(sample.rows, [response.text])[0]]
             if response.label and values.nunique() < 2:
@@ -38,6 +56,8 @@ def sections_for(study: Study, dataset: Dataset, model: Model) -> list[Section]:
 
 def _sample(study: Study, dataset: Dataset, model: Model, response: str) -> Sample:
     formula = parse_formula(response + model.formula)
+    if weights := model.weights:
+        formula = replace(formula, weights=f"`{weights}`" if weights in dataset.rows else weights)
     terms = [*formula.fixed, *(term for random in formula.random for term in random.terms)]
     predictors = [variable for term in terms for variable in term]
     refuse_sentences(study, dataset, predictors)
@@ -52,20 +72,33 @@ def _fitted(study: Study, model: Model, response: Response, sample: Sample) -> M
     # One family cannot suit measures that are durations and others that are 0 or 1.
     family = response.family if response.label else model.family or response.family
     formula = response.text + model.formula
-    result = fit(sample.rows, formula, model.ml, family, model.contrasts, model.simplify)
-    return ModelResults(
-        model.name,
-        response.label,
-        result,
-        sample.account,
-        sample.unit,
-        {name: c if isinstance(c, str) else "custom" for name, c in model.contrasts.items()},
-        result.anova() if any(result.design.fixed.terms) else None,
-        result.marginal_means(model.pairwise) if model.pairwise else None,
-        result.pairwise(model.pairwise) if model.pairwise else None,
-        result.bootstrap(model.bootstrap, seed=study.spec.seed, jobs=study.jobs)
-        if model.bootstrap
-        else None,
-        model.bootstrap,
-        result.reference(model.pairwise) if model.pairwise else "",
-    )
+    options: dict[str, Any] = model.model_dump(include=FIT_OPTIONS)
+    result = fit(sample.rows, formula, family=family, seed=study.spec.seed, **options)
+    codings = {name: c if isinstance(c, str) else "custom" for name, c in model.contrasts.items()}
+    codings |= dict.fromkeys(model.hypotheses, "hypothesis")
+    found = ModelResults(model.name, response.label, result, sample.account, sample.unit, codings)
+    if model.pairwise:
+        found = replace(found, **_means(result, model.pairwise))
+    if isinstance(result, Posterior):
+        factors = result.bayes_factors(model.bayes_factors) if model.bayes_factors else None
+        return replace(found, posterior=PosteriorResults(result, result.predictive(), factors))
+    if model.bootstrap:
+        intervals = result.bootstrap(model.bootstrap, seed=study.spec.seed, jobs=study.jobs)
+        found = replace(found, bootstrap=intervals, samples=model.bootstrap)
+    return replace(found, anova=result.anova() if any(result.design.fixed.terms) else None)
+
+
+def _means(result: MixedResults | Posterior, factors: list[str]) -> dict[str, Any]:
+    """On the model's scale, and also in the data's units if those differ and can be had."""
+    found = {
+        "means": result.marginal_means(factors),
+        "pairs": result.pairwise(factors),
+        "reference": result.reference(factors),
+    }
+    design, response = result.design, result.design.formula.response
+    transformed = not bare_column(response) and response_inverse(response)
+    linked = design.family.link.name != "identity"
+    if transformed or linked and (bare_column(response) or design.success):
+        found["means_in_units"] = result.marginal_means(factors, type="response")
+        found["pairs_in_units"] = result.pairwise(factors, type="response")
+    return found

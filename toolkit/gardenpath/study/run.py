@@ -34,6 +34,7 @@ PAPERS = {
     "pado-keller-crocker-2006": pado_keller_crocker,
 }
 LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "pomegranate", "numba", "wordfreq")
+SAMPLERS = ("nutpie", "arviz")
 MOST_BROWSED = 1000
 
 
@@ -70,11 +71,12 @@ def run(
     job.find_inputs()
     place.prepare()
     report = _report(job)
+    libraries = LIBRARIES + (SAMPLERS if any(model.bayes for model in spec.models) else ())
     report.provenance = {
         "versions": {
             "gardenpath": __version__,
             "python": platform.python_version(),
-            **{n: version(n) for n in LIBRARIES},
+            **{n: version(n) for n in libraries},
         },
         "bundled models": model_digest(NORMS),
         "constants": constants.recorded(),

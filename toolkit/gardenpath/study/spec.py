@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BeforeValidator, Field, ValidationError, create_model
+from pydantic import BeforeValidator, Field, ValidationError, create_model, model_validator
 
 from gardenpath.errors import InputError
 from gardenpath.files import read_text
@@ -23,6 +23,7 @@ Several = Annotated[
 ]
 Where = dict[str, Several]
 Family = Literal["gaussian", "binomial"]
+Weighting = str | dict[str, str | list[float] | dict[str, float]]  # of a factor's levels
 
 
 class Data(Settings):
@@ -74,11 +75,32 @@ class Model(Settings):
     formula: str
     where: Where = {}
     ml: bool = False
-    family: Family | None = None
-    contrasts: dict[str, str | dict[str, list[float] | dict[str, float]]] = {}
+    family: Family | Literal["gamma", "inverse-gaussian", "poisson", "ordinal"] | None = None
+    link: str | None = None
+    weights: str | None = None
+    contrasts: dict[str, Weighting] = {}
+    hypotheses: dict[str, Weighting] = {}
+    split_factors: bool = False
     simplify: bool = False
     pairwise: Several = []
     bootstrap: int = Field(default=0, ge=0)
+    bayes: bool = False
+    priors: dict[str, str] = {}
+    draws: int = Field(default=1000, ge=10)
+    chains: int = Field(default=4, ge=2)
+    bayes_factors: Several = []
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> "Model":
+        bayesian = ("priors", "draws", "chains", "bayes_factors")
+        for key in ("ml", "simplify", "bootstrap") if self.bayes else bayesian:
+            if key in self.model_fields_set and getattr(self, key):
+                fix = "does not go with" if self.bayes else "needs"
+                raise InputError(f"'{key}' {fix} bayes = true.")
+        unusual = self.link or self.family not in (None, "gaussian", "binomial")
+        if unusual and self.formula.lstrip().startswith("~"):
+            raise InputError("With this family or link, name the response before the ~.")
+        return self
 
 
 class Effects(Settings):
