@@ -71,7 +71,7 @@ def ours(case):
     table = pd.read_csv(case["data"])
     family = "binomial" if case["family"] == "bernoulli" else case["family"]
     model = {"family": family, "bayes": True, "priors": case["priors"]}
-    gp.fit(table.head(500), case["formula"], **model, draws=100, chains=1)  # to compile
+    gp.fit(table.head(500), case["formula"], **model, draws=10, chains=2)  # to compile
     start = time.process_time()
     ess = gp.fit(table, case["formula"], **model).fixed["ess"].min()
     return time.process_time() - start, ess

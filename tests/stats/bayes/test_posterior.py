@@ -120,3 +120,10 @@ def test_the_command_prints_the_posterior_as_json(trials, command, tmp_path):
     assert found["fixed"][1]["se"] == pytest.approx(0.01, rel=0.25)
     assert found["bayes_factors"][2]["bf10"] == pytest.approx(1, abs=0.02)
     assert len(found["pairwise"]) == 1 and (tmp_path / "checks.png").stat().st_size > 10_000
+
+
+def test_priors_for_log_times_on_raw_times_are_pointed_out(trials, times):
+    priors = {"Intercept": "normal(6, 1)", "sigma": "normal(0, 1)"}
+    fit = gp.fit(trials, "rt ~ x", priors=priors, **SHORT)
+    assert "at odds with the priors on Intercept, sigma" in fit.notes[-1]
+    assert fit.notes[-1] in fit.summary() and times.notes == []

@@ -1,13 +1,18 @@
-"""Whether the chains have mixed, by the rules of Vehtari et al. (2021)."""
+"""Whether the chains have mixed, by the rules of Vehtari et al. (2021), and the priors fit."""
 
+import numpy as np
 import pandas as pd
+from scipy import stats
 
 from gardenpath.errors import some
+from gardenpath.stats.bayes.distributions import COEFFICIENTS
+from gardenpath.stats.bayes.priors import Model
 from gardenpath.stats.bayes.sampling import libraries
 from gardenpath.stats.kernels import Floats
 
 HIGHEST_RHAT = 1.01
 FEWEST_EFFECTIVE = 400
+SURPRISING = 1e-4  # the prior chance of lying so far out
 
 
 def mixing(draws: Floats, chains: int) -> pd.DataFrame:
@@ -45,3 +50,24 @@ def problems(table: pd.DataFrame, divergences: int) -> list[str]:
             "with small steps, so the fit may be biased. Give narrower priors or a simpler model."
         )
     return found
+
+
+def conflicts(model: Model, beta: Floats, means: pd.Series) -> list[str]:
+    """Parameters far out in their priors' tails, as when a prior on log times meets raw ones."""
+    spreads = filter(None, [*(sd for own in model.sds for sd in own), model.sigma])
+    estimates = [
+        *zip(model.fixed, np.linalg.solve(model.centring, beta), strict=True),
+        *((own, means[own.name]) for own in spreads if own.prior.name in COEFFICIENTS),
+    ]
+    far = []
+    for own, estimate in estimates:
+        df, location, scale = own.prior.student
+        if 2 * stats.t.sf(abs(estimate - location) / scale, df) < SURPRISING:
+            far.append(own.name)
+    if not far:
+        return []
+    return [
+        f"The data are at odds with the priors on {some(far)}, which hold the estimates back. "
+        f"Check that the priors are in the units of {model.design.formula.response}"
+        f"{'' if model.sigma else ', as log-odds'}."
+    ]

@@ -2,12 +2,29 @@
 
 import numpy as np
 
+from gardenpath.errors import InputError
 from gardenpath.stats.bayes.collapsed import Collapsed, Draw
 from gardenpath.stats.bayes.distributions import Prior
 from gardenpath.stats.bayes.priors import Model
 from gardenpath.stats.bayes.spreads import dispersed, entries_of, pull_back, spreads_of
 from gardenpath.stats.blocks import Factorisation
 from gardenpath.stats.kernels import Floats
+
+
+def _refuse_exact_fit(model: Model, response: Floats) -> None:
+    """σ would sink towards 0 for ever."""
+    name, columns = model.design.formula.response, model.x / np.abs(model.x).max(axis=0)
+    residuals = response - columns @ np.linalg.lstsq(columns, response)[0]
+    if not residuals @ residuals > 1e-20 * (response @ response):
+        raise InputError(f"The fixed effects fit '{name}' exactly.")
+    for group in model.design.groups:
+        example = np.empty(group.size)
+        example[group.codes] = response
+        if np.array_equal(example[group.codes], response):
+            raise InputError(
+                f"'{name}' has one value for each {group.name}, which leaves no residual. "
+                f"Keep one row for each {group.name}, and remove its random term."
+            )
 
 
 class GaussianDensity:
@@ -17,6 +34,7 @@ class GaussianDensity:
         assert model.sigma
         self.model, self.collapsed = model, Collapsed(model)
         self.response = model.design.response - model.design.offset
+        _refuse_exact_fit(model, self.response)
         self.products = self.collapsed.products(self.response, np.ones(len(self.response)))
         df, _, self.scales = model.students
         self.heavy = np.flatnonzero(np.isfinite(df))

@@ -61,6 +61,8 @@ class Posterior:
         self.table = pd.DataFrame(intervals.described(values, LEVEL)).join(self._mixing)
         self.table.index = self.draws.columns.rename("parameter")
         self.problems = diagnostics.problems(self.table, self.divergences)
+        beta = self._draws.beta.mean(axis=0)
+        self._conflicts = diagnostics.conflicts(self.model, beta, self.table["estimate"])
 
     @property
     def converged(self) -> bool:
@@ -69,7 +71,7 @@ class Posterior:
     @property
     def notes(self) -> list[str]:
         """What is wrong with the fit, and what it left out."""
-        return [*self.problems, *left_out(self.design)]
+        return [*self.problems, *self._conflicts, *left_out(self.design)]
 
     @property
     def fixed(self) -> pd.DataFrame:
@@ -225,7 +227,7 @@ class Posterior:
 
     def summary(self) -> Summary:
         spreads = self.table.iloc[len(self.model.fixed) :]
-        return summarise(self._chains, self.fixed, spreads, self.problems)
+        return summarise(self._chains, self.fixed, spreads, [*self.problems, *self._conflicts])
 
     def __repr__(self) -> str:
         return str(self.summary())

@@ -112,6 +112,11 @@ def _run(density: Density, sampling: Sampling, acceptance: float) -> Any:
         except np.linalg.LinAlgError:
             return -np.inf, np.zeros(density.size)
 
+    if not np.isfinite(guarded(density.start(np.random.default_rng(0)))[0]):
+        raise InputError(
+            "The posterior overflows where the chains start. "
+            "Give priors whose scales are nearer to those of the data."
+        )
     compiled = nutpie.compiled_pyfunc.from_pyfunc(
         density.size,
         lambda: guarded,
