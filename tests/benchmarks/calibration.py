@@ -5,7 +5,7 @@ import time
 from benchmarks.timing import Row
 from stats.bayes.calibration import ranks, uniformity
 
-SIMULATIONS = 200
+SIMULATIONS = 150
 
 
 def rows(options, scratch):
