@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gardenpath.constants import ALIVE, CLEAR_FIT
+from gardenpath.constants import ALIVE, CLEAR_FIT, OFFERED
 from gardenpath.predictors.columns import measure
 from gardenpath.predictors.options import Options
 from gardenpath.support.contests import TIE, shares
@@ -16,7 +16,8 @@ def picks(support: Support) -> tuple[Ints, Ints]:
     As in Fig. 5, the module may cling to an interpretation that this very word has ruled out.
     """
     syntax, fit = shares(support.sources["syntax"]), support.sources["valence"]
-    offered = fit * (np.maximum(syntax, support.syntax_before) >= ALIVE)
+    least = ALIVE if support.as_printed else OFFERED
+    offered = fit * (np.maximum(syntax, support.syntax_before) >= least)
     best_fit = offered >= offered.max(axis=1, keepdims=True) * (1 - TIE)
     best_syntax = syntax >= syntax.max(axis=1, keepdims=True) * (1 - TIE)
     ours, its = np.where(best_syntax, fit, -1).argmax(1), np.where(best_fit, syntax, -1).argmax(1)
