@@ -36,6 +36,7 @@ CLEAR_FIT = 1.25  # times as good a fit as syntax's choice has, another reading 
 FELT = 0.05  # a shift of this size counts in full
 UNTHOUGHT = 0.003  # posteriors below this are alike to a reader
 SETTLED = 3  # tokens after which a reading has been held for long enough to count in full
+MOST_OVERTURNED = 4  # bits by which a flip can move belief at full cost
 MOST_BITS = 30  # of a repair: more says that the grammar has failed, not that a reader would
 
 

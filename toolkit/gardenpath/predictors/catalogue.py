@@ -13,6 +13,7 @@ _FILES = (
     "conflict",
     "competition",
     "reanalysis",
+    "misfit",
     "linking",
     "preferred",
     "language_model",

@@ -1,7 +1,7 @@
 """The linking function: from predictors to milliseconds, with spillover over three words.
 
-A word costs its length, its frequency and its surprisal. Each bit of surprisal costs more as far
-as the word forces a revision, and more again for a reanalysis.
+A word costs its length, its frequency, its surprisal and its misfit. Each bit of surprisal costs more
+as far as the word forces a revision, and more again for a reanalysis.
 """
 
 from dataclasses import dataclass
@@ -10,22 +10,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gardenpath.constants import MOST_BITS
+from gardenpath.constants import MOST_BITS, MOST_OVERTURNED
 from gardenpath.files import NORMS, read_manifest
 from gardenpath.predictors.columns import Words, column
 from gardenpath.syntax.links import Floats
 
 LAGS = 3
-ORDINARY = ("length", "log_frequency", "surprisal")
+ORDINARY = ("length", "log_frequency", "surprisal", "misfit")
 REPAIRS = ("revision", "reanalysis")
-NEEDS = (*ORDINARY, *REPAIRS)
+COSTS = (*ORDINARY, *REPAIRS, "flip")
+NEEDS = (*COSTS, "kl")
 
 
 def costs(words: pd.DataFrame, means: Floats) -> Floats:
     """[word, cost, lag]. The ordinary costs are centred, so no word before the first costs 0."""
     ordinary = words[list(ORDINARY)].to_numpy(float) - means
     bits = words[["surprisal"]].to_numpy().clip(max=MOST_BITS)
-    now = np.hstack([ordinary, words[list(REPAIRS)].to_numpy(float) * bits])
+    overturned = (words["flip"] * words["kl"].clip(upper=MOST_OVERTURNED)).to_numpy()
+    now = np.column_stack([ordinary, words[list(REPAIRS)].to_numpy(float) * bits, overturned])
     position = words[["position"]].to_numpy()
     return np.stack([np.roll(now, lag, axis=0) * (position > lag) for lag in range(LAGS)], axis=2)
 
@@ -42,7 +44,9 @@ class Linking:
 
 def load_linking(folder: str | Path | None) -> Linking:
     stored = read_manifest(Path(folder or NORMS / "linking"), "linking")
-    means, weights = [stored["means"][n] for n in ORDINARY], [stored["ms_by_lag"][n] for n in NEEDS]
+    # A function that was fitted without some cost charges nothing for it.
+    means = [stored["means"].get(name, 0) for name in ORDINARY]
+    weights = [stored["ms_by_lag"].get(name, [0] * LAGS) for name in COSTS]
     return Linking(stored["intercept"], np.array(means), np.array(weights))
 
 

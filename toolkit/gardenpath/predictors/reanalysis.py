@@ -15,6 +15,7 @@ from gardenpath.english.relations import Relation
 from gardenpath.english.tags import UNPARSED, Reading
 from gardenpath.predictors.columns import Words, column
 from gardenpath.support.analysis import Analysis
+from gardenpath.support.focus import movement
 from gardenpath.syntax.links import Floats
 
 
@@ -58,9 +59,8 @@ def _retraction(
 ) -> Floats:
     """By word, for the open pivot with most. `size` measures the reading that rises most."""
     choices, readings = analysis.choices, analysis.parser.readings
-    row = np.flatnonzero(choices.continued & choices.of_reading & ~np.roll(choices.fresh, 1))
-    posterior = analysis.contests.posterior[:, : len(readings)]
-    after, before = posterior[row], posterior[row - 1]
+    row = np.flatnonzero(choices.continued & choices.of_reading)
+    before, after = (p[:, : len(readings)] for p in movement(analysis.contests, row, row))
     change = after - before
     objects = analysis.parses.links(Relation.OBJECT).at(choices.pivot[row], choices.now[row - 1])
     noun = objects.sum(axis=1) > ARISES * (
@@ -73,7 +73,7 @@ def _retraction(
         crossing += (noun == present) * np.abs(change @ classes).sum(axis=1) / 2
     riser = np.arange(len(row)), change.argmax(axis=1)
     share = crossing / np.maximum(np.abs(change).sum(axis=1) / 2, FELT)
-    settled = ((choices.now[row] - choices.pivot[row] - 1) / (SETTLED - 1)).clip(0, 1)
+    settled = ((choices.now[row] - choices.pivot[row]) / SETTLED).clip(0, 1)
     values = np.zeros(len(analysis.words))
     np.maximum.at(values, choices.word[row], share * size(after[riser], before[riser]) * settled)
     return values

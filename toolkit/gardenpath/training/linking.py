@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.optimize import lsq_linear, nnls
 
 from gardenpath.errors import InputError
-from gardenpath.predictors.linking import LAGS, NEEDS, ORDINARY, Linking, costs
+from gardenpath.predictors.linking import LAGS, COSTS, ORDINARY, Linking, costs
 from gardenpath.reading.cleaning import Cleaning, clean
 from gardenpath.reading.effects import Effects
 from gardenpath.reading.sentences import has_conditions, with_keys
@@ -39,7 +39,7 @@ def fit_to_times(words: pd.DataFrame) -> Linking:
     x = np.column_stack([np.ones(len(words)), costs(words, means).reshape(len(words), -1)])
     lower = np.where(np.arange(x.shape[1]) > len(ORDINARY) * LAGS, 0, -np.inf)
     found = lsq_linear(x[timed], words["mean_rt"][timed], (lower, np.inf), method="bvls").x
-    return Linking(found[0], means, found[1:].reshape(len(NEEDS), LAGS))
+    return Linking(found[0], means, found[1:].reshape(len(COSTS), LAGS))
 
 
 def fit_to_effects(
@@ -69,5 +69,5 @@ def save_linking(linking: Linking, folder: Path) -> None:
         "linking",
         intercept=round(float(linking.intercept), 2),
         means=dict(zip(ORDINARY, linking.means.round(3).tolist(), strict=True)),
-        ms_by_lag=dict(zip(NEEDS, linking.weights.round(3).tolist(), strict=True)),
+        ms_by_lag=dict(zip(COSTS, linking.weights.round(3).tolist(), strict=True)),
     )
