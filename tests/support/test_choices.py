@@ -108,3 +108,30 @@ def test_a_choice_is_followed_in_a_sentence_longer_than_the_charts_memory():
     words = gp.predict([opening + "she will return the ladder she borrowed tomorrow"])
     assert words["preferred"].iloc[-1] == "tomorrow: attaches to 'return'"
     assert np.isfinite(words.select_dtypes("number").to_numpy(float)).all()
+
+
+def test_a_poor_object_or_filler_costs_time_where_it_meets_its_verb():
+    frames = ["She ate the {}", "We saw the {} that the woman ate"]
+    words = gp.predict([f.format(noun) for f in frames for noun in ("sandwich", "bicycle")])
+    misfit = words.groupby("item").tail(1)["misfit"].to_numpy().reshape(2, 2)
+    assert (misfit[:, 1] > misfit[:, 0] + 0.3).all()
+    assert words["predicted_ms"].iloc[-1] > words.query("item == 3")["predicted_ms"].iloc[-1]
+
+
+def test_reduction_costs_a_good_agent_more_than_a_good_patient(root):
+    words = gp.predict(root / "stimuli/reduced-relatives.csv").query("region == 'critical'")
+    ms = words.groupby(["subject_fit", "ambiguity"])["predicted_ms"].mean().unstack()
+    cost = ms["ambiguous"] - ms["unambiguous"]
+    assert cost["good agent"] > 1.5 * cost["good patient"] > 0
+
+
+def test_most_garden_paths_flip_and_few_controls_or_plain_sentences(root):
+    words = gp.predict(root / "stimuli/ambiguities.csv", predictors="flip")
+    critical = words["region"] == "critical"
+    near = words[critical | critical.shift(fill_value=False)]
+    rates = near.groupby(["condition", "item"])["flip"].max().groupby("condition").mean()
+    assert rates["ambiguous"] > 0.8
+    assert rates["control"] < 0.05
+    plain = gp.predict(root / "stimuli/plain.txt", predictors="flip,conflict")
+    assert plain.groupby("item")["flip"].max().mean() < 0.08
+    assert plain["conflict"].mean() < 0.02

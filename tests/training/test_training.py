@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 
 import gardenpath as gp
-from gardenpath.predictors.linking import NEEDS, load_linking
+from gardenpath.predictors.linking import COSTS, load_linking
 from gardenpath.training.annotate import annotate
 from gardenpath.training.evaluate import evaluate
+from gardenpath.training.gold import gold_of
 from gardenpath.training.grammar import train_grammar
 from gardenpath.training.linking import fit_to_times
+from gardenpath.training.sources import Decisions
 from gardenpath.training.treebank import read_treebank
 
 SIMPLE = "(ROOT (S (NP-SBJ (DT The) (NN dog)) (VP (VBD saw) (NP (DT the) (NN cat))) (. .)))\n"
@@ -66,7 +68,7 @@ def test_refitting_the_linking_function_to_its_own_output_recovers_it(root):
         pd.concat([pd.read_csv(root / f"stimuli/{n}.csv") for n in ("np-s", "np-z")])
     )
     refitted = fit_to_times(words.assign(mean_rt=words["predicted_ms"]))
-    repairs = slice(NEEDS.index("revision"), None)
+    repairs = slice(COSTS.index("revision"), None)
     assert refitted.weights[repairs] == pytest.approx(load_linking(None).weights[repairs], abs=0.1)
 
 
@@ -84,3 +86,24 @@ def test_the_role_model_learns_from_propbank_style_rows(write, tmp_path, monkeyp
     assert gp.plausibility(triples, model=tmp_path / "roles", smoothing=[])[
         "plausibility"
     ].tolist() == [0.75, 0.25]
+
+
+def test_a_trees_own_links_are_its_gold_answers(write):
+    gold = gold_of(annotate(read_treebank(write("t.ptb", RELATIVE))[0]))
+    named = {(r.name, gold.words[a], gold.words[b]) for r, a, b in gold.links if r.name != "MARKER"}
+    assert named == {
+        ("SUBJECT", "bought", "we"),
+        ("FILLER", "bought", "books"),
+        ("COMPLEMENT", "that", "bought"),
+        ("HOST", "that", "books"),
+        ("PASSIVE_SUBJECT", "given", "books"),
+        ("OBJECT", "given", "prize"),
+    }
+
+
+def test_a_source_that_knows_the_odds_gets_the_weight_that_made_them():
+    rng = np.random.default_rng(0)
+    evidence, truth = rng.normal(size=(4000, 3, 3)), np.array([2, 0.5, 0])
+    answer = (evidence @ truth + rng.gumbel(size=(4000, 3))).argmax(axis=1)
+    decisions = Decisions(pd.DataFrame(index=range(4000)), answer, np.ones((4000, 3)), evidence)
+    assert decisions.best_weights() == pytest.approx(truth, abs=0.15)

@@ -1,7 +1,8 @@
 """The linking function: from predictors to milliseconds, with spillover over three words.
 
-A word costs its length, its frequency, its surprisal and its misfit. Each bit of surprisal costs more
-as far as the word forces a revision, and more again for a reanalysis.
+A word costs its length, its frequency, its surprisal and its misfit. Each bit of surprisal costs
+more as far as the word forces a revision, and more again for a reanalysis. A flip costs by how far
+it moves belief.
 """
 
 from dataclasses import dataclass

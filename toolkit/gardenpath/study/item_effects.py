@@ -1,13 +1,16 @@
 """Predicted against observed effects, item by item."""
 
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import nnls
 
-from gardenpath.errors import InputError
+from gardenpath.errors import InputError, some
 from gardenpath.predictors.explain import explain
-from gardenpath.predictors.linking import NEEDS
+from gardenpath.predictors.linking import LAGS, NEEDS
+from gardenpath.reading.effects import Effects as Matched
 from gardenpath.reading.effects import match_effects
 from gardenpath.reading.raw import read_times
 from gardenpath.reading.sentences import as_stimuli
@@ -15,7 +18,7 @@ from gardenpath.report import figures
 from gardenpath.report.content import Plot, Section, Table
 from gardenpath.study.dataset import Dataset, predictors_for, select
 from gardenpath.study.spec import Effects, Study
-from gardenpath.tables import read_table
+from gardenpath.tables import numbers, read_table
 from gardenpath.training.linking import cross_validated_effects, fit_to_times, with_mean_times
 
 OURS = "gardenpath"
@@ -24,9 +27,16 @@ OURS = "gardenpath"
 def effects_section(study: Study, dataset: Dataset, spec: Effects) -> Section:
     section = Section("Effects by item")
     items = (
-        _from_file(study, dataset, spec, section) if spec.observed else _from_times(dataset, spec)
+        _from_file(study, dataset, spec, section)
+        if spec.observed
+        else _from_times(dataset, spec, section)
     )
     groups = items[spec.group] if spec.group else pd.Series("all", items.index)
+    # The trivial baseline knows each item's group, and nothing of the item.
+    by_group = items["observed_ms"].groupby(groups)
+    if spec.group and by_group.size().min() > 1:
+        others = by_group.transform("sum") - items["observed_ms"]
+        items[f"the_{spec.group}'s_other_items_ms"] = others / (by_group.transform("size") - 1)
     models = [name for name in items.columns if name.endswith("_ms") and name != "observed_ms"]
     rows = []
     for name in ["observed_ms", *models]:
@@ -34,11 +44,13 @@ def effects_section(study: Study, dataset: Dataset, spec: Effects) -> Section:
         means = {
             f"{group} (ms)": mean for group, mean in items[name].groupby(groups).mean().items()
         }
-        fit = (
-            {"r": items[name].corr(items["observed_ms"]), "mean r within": within.mean()}
-            if name in models
-            else {}
-        )
+        fit = {}
+        if name in models:
+            error = np.sqrt(((items[name] - items["observed_ms"]) ** 2).mean())
+            r = items[name].corr(items["observed_ms"])
+            fit = {"error (RMS)": error, "r": r, "mean r within": within.mean()}
+        if name.endswith("other_items_ms"):
+            del fit["mean r within"]  # −1, only because each item is left out of its own mean
         source = {"observed_ms": "readers", "predicted_ms": OURS}.get(
             name, name.removesuffix("_ms").replace("_", " ")
         )
@@ -74,10 +86,15 @@ def effects_section(study: Study, dataset: Dataset, spec: Effects) -> Section:
     return section
 
 
-def _from_times(dataset: Dataset, spec: Effects) -> pd.DataFrame:
+def _from_times(dataset: Dataset, spec: Effects, section: Section) -> pd.DataFrame:
     where = {spec.contrast: list(spec.levels), **({"region": [spec.region]} if spec.region else {})}
     rows = select(dataset.words[dataset.words["excluded"] == ""], where)
     keys = [*filter(None, [spec.group]), "item"]
+    lost = rows.groupby(keys, dropna=False)["no_analysis"].transform("max") > 0
+    if lost.any():
+        items = some(rows.loc[lost, "item"].unique())
+        section.parts.append(f"Left out, since the grammar has no analysis of them: items {items}.")
+    rows = rows[~lost]
     by_word = (
         read_table(rows, keys)
         .groupby([spec.contrast, *keys, "position"])[["rt", "predicted_ms"]]
@@ -111,6 +128,9 @@ def _from_file(study: Study, dataset: Dataset, spec: Effects, section: Section) 
             "fitted to the other items. "
             "A second linking function was fitted to ordinary text alone."
         )
+    if spec.peer:
+        name, refitted = _peer(study.find(spec.peer), words, effects)
+        table.insert(1, f"{name}_refitted_ms", refitted)
     critical = (table["offset"] == 0).to_numpy()
     flips = words["flip"].to_numpy()
     soon = np.maximum(flips, np.roll(flips, -1) * (np.roll(words["position"], -1) > 1))
@@ -148,6 +168,23 @@ def _from_file(study: Study, dataset: Dataset, spec: Effects, section: Section) 
         .sum()
         .reset_index()
     )
+
+
+def _peer(path: Path, words: pd.DataFrame, effects: Matched) -> tuple[str, np.ndarray]:
+    """Another model's surprisal, in the table's last column, fitted to the same effects as ours."""
+    keys = ["item", "condition", "position"]
+    table = read_table(path, keys)
+    name = table.columns[-1]
+    bits = words[keys].merge(table.assign(bits=numbers(table, name)), "left", keys)["bits"]
+    position = words["position"].to_numpy()
+    lagged = np.column_stack([np.roll(bits, lag) * (position > lag) for lag in range(LAGS)])
+    x, y = effects.difference(lagged), effects.table["human_ms"].to_numpy()
+    if len(bits) != len(words) or np.isnan(x).any():
+        raise InputError(f"{path}: it needs one {name} for each item, condition and position.")
+    item, predicted = effects.table["item"].to_numpy(), np.empty(len(y))
+    for held in (item == one for one in pd.unique(item)):
+        predicted[held] = x[held] @ nnls(x[~held], y[~held])[0]
+    return name.removesuffix("_surprisal"), predicted
 
 
 def _biases(study: Study, spec: Effects) -> Table:

@@ -109,6 +109,7 @@ class Effects(Settings):
     region: str | None = None
     group: str | None = None
     observed: str | None = None
+    peer: str | None = None
     ordinary_times: str | None = None
     ordinary_stimuli: str | None = None
     ordinary_columns: dict[str, str] = {}

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.optimize import lsq_linear, nnls
 
 from gardenpath.errors import InputError
-from gardenpath.predictors.linking import LAGS, COSTS, ORDINARY, Linking, costs
+from gardenpath.predictors.linking import COSTS, LAGS, ORDINARY, Linking, costs
 from gardenpath.reading.cleaning import Cleaning, clean
 from gardenpath.reading.effects import Effects
 from gardenpath.reading.sentences import has_conditions, with_keys
