@@ -120,7 +120,8 @@ def identifying(
 def _carries_identifier(table: pd.DataFrame, column: str) -> bool:
     """Whether each reader's cells share a name that the others lack, as in jane_doe_3.wav."""
     readers = table[SESSION].nunique()
-    if readers < 2 or table[column].nunique() < 2 * readers:
+    has_letters = table[column].dropna()[:1000].astype("str").str.contains(_NAME).any()
+    if readers < 2 or not has_letters or table[column].nunique() < 2 * readers:
         return False
     cells = table[[SESSION, column]].dropna().drop_duplicates()
     if cells[column].duplicated().any():

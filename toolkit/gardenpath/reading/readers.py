@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gardenpath.errors import InputError, counted, some
 from gardenpath.reading.identity import identifying, personal_codes, reader_columns
+from gardenpath.reading.levels import group_numbers
 from gardenpath.reading.names import DURATIONS, PERSON_IDS, SESSION, named
 from gardenpath.tables import kept_names, label_key, plain
 from gardenpath.tables.places import file_numbers
@@ -98,15 +99,18 @@ def _refuse_partial_copies(table: pd.DataFrame, sessions: pd.DataFrame, timer: s
         return
     runs = sliding_window_view(times, _LIKELY)
     session = table[SESSION][timed].to_numpy()[: len(runs)]
-    marks = pd.DataFrame({"session": session, "run": runs @ 4099.0 ** np.arange(_LIKELY)})
+    word = group_numbers(table, "item", "position")[timed][: len(runs)]
+    run = pd.util.hash_array(runs @ 4099.0 ** np.arange(_LIKELY)) + word.astype(np.uint64)
+    marks = pd.DataFrame({"session": session, "run": run})
     marks = marks[np.ptp(runs, axis=1) > 0].drop_duplicates()
     sizes = marks["session"].value_counts()
     marks = marks[marks["run"].duplicated(keep=False)]
     marks["first"] = marks.groupby("run")["session"].transform("first")
     shared = marks[marks["first"] != marks["session"]].value_counts(["first", "session"])
-    for pair, common in shared[shared >= _SURE].items():
+    smaller = np.minimum(*(sizes[shared.index.get_level_values(at)].to_numpy() for at in (0, 1)))
+    for pair in shared.index[(shared >= _SURE) & (shared > smaller / 3)]:
         files, codes = (sessions.loc[list(pair), name] for name in ("file", "code"))
-        if files.is_unique and codes.nunique() < 2 and common > sizes[list(pair)].min() / 3:
+        if files.is_unique and codes.nunique() < 2:
             raise InputError(
                 f"{' and '.join(files)} hold the same reader's times, at least in part. Give only "
                 "one of them."
