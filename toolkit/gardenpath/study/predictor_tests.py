@@ -108,7 +108,7 @@ class _Tester:
     def fit(
         self, rows: pd.DataFrame, *added: str, near: MixedResults | None = None
     ) -> MixedResults:
-        """Starting from the variances of a model that is `near` saves half the time."""
+        """Starting from the variances of a model that is `near` saves a third of the time."""
         design = design_of(rows, self.formulas.formula(*added), self.response.family)
         if near is None or self.response.family != "gaussian":
             return MixedModel(design, True).fit()
