@@ -222,8 +222,12 @@ class Factorisation:
         )
         slopes = [total @ self.roots[0]]
         for root, start, end in zip(self.roots[1:], layout.starts, layout.starts[1:], strict=False):
-            left = self.scaled[:, start:end].reshape(-1, len(root))
-            slopes.append(left.T @ inverse[:, start:end].reshape(-1, len(root)))
+            parts = self.scaled[:, start:end], inverse[:, start:end]
+            if len(root) == 1:  # needs no copies
+                slopes.append(np.einsum("ij,ij->", *parts).reshape(1, 1))
+            else:
+                left, right = (part.reshape(-1, len(root)) for part in parts)
+                slopes.append(left.T @ right)
         return Derivative(2 * layout.pack(slopes), v_rest, z1_r_v, z1_r_v_r_z1)
 
     def leverage(self, derivative: "Derivative") -> Floats:

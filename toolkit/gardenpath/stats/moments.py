@@ -25,7 +25,9 @@ def moment_roots(layout: Layout, response: Floats, weights: Floats) -> list[Floa
     effects = [np.zeros(gram.shape[:2]) for gram in grams]
     for _ in range(SWEEPS):
         uncertain = 0.0
-        for at, ((z, codes, levels), gram) in enumerate(zip(factors, grams, strict=True)):
+        # The smallest factor goes first, or one nested in it would take all its variance.
+        for at in reversed(range(len(factors))):
+            (z, codes, levels), gram = factors[at], grams[at]
             spread = np.linalg.inv(gram / variance + np.linalg.inv(covariances[at]))
             sums = kernels.scatter(z, codes, levels, weights * residual)
             sums += np.einsum("lij,lj->li", gram, effects[at])
