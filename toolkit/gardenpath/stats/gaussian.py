@@ -78,8 +78,11 @@ class Gaussian:
         gradient = np.concatenate([in_beta, in_theta.gradient, in_shape])
         return value + rss / variance + self.constant, gradient
 
-    def _start(self) -> tuple[Floats, Floats]:
+    def _start(self, given: Floats | None) -> tuple[Floats, Floats]:
+        """θ, and its rough standard errors."""
         layout, weight = self.layout, self.prior.mean()
+        if given is not None:
+            return given, rough_errors(layout, layout.roots(given), weight)
         if layout.random < SWEEPS_PAY_FROM:
             # θ is relative to the SD of a row of weight 1, however far the weights are from that.
             theta, errors = starting_point(layout)
@@ -88,8 +91,7 @@ class Gaussian:
         return layout.pack(roots), rough_errors(layout, roots, weight)
 
     def solve(self, start: Floats | None = None, inference: bool = True) -> Solution:
-        default, units = self._start()
-        optimum = minimise(self.deviance, default if start is None else start, units, inference)
+        optimum = minimise(self.deviance, *self._start(start), inference)
         factor, rss, solved = self._factor(optimum.x)
         covariance = self._covariance(factor.lower[-self.p - 1 :, -self.p - 1 :])
         rest = -self.layout.scale(factor.roots, solved)

@@ -12,7 +12,7 @@ from gardenpath.errors import InputError
 from gardenpath.stats.contrasts import Contrasts
 from gardenpath.stats.design import Design, build_design
 from gardenpath.stats.factors import Codes, as_factor
-from gardenpath.stats.formula import parse_formula
+from gardenpath.stats.formula import RandomTerm, parse_formula
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.ordinal import Ordinal
 from gardenpath.stats.prediction import linear_predictor
@@ -26,6 +26,8 @@ from gardenpath.tables import Source
 PERMUTATIONS = 9999
 SIGNS_AT_ONCE = 2_000_000
 NO_GAIN = 1e-7  # nats a row: what two fits of one model may differ by
+LEAST_START = 0.02  # a θ of 0 is a stationary point, which the search would never leave
+Starts = dict[tuple[tuple[RandomTerm, ...], int], Floats]
 NODES = np.linspace(-6, 6, 121)  # SDs of the effect of a level that the fit has not seen
 
 
@@ -67,7 +69,8 @@ def held_out(
     if not 2 <= folds <= (levels := len(np.unique(clusters[0]))):
         raise InputError(f"folds has to be from 2 to the {levels} levels of '{by}'.")
     fold = (np.random.default_rng(seed).permutation(levels) % folds)[clusters[0]]
-    base, *others = (_log_density(design, rows, fold) for design in designs)
+    starts: Starts = {}
+    base, *others = (_log_density(design, rows, fold, starts) for design in designs)
     table = []
     for name, density in zip(models, others, strict=True):
         known = np.isfinite(gains := density - base)
@@ -76,12 +79,16 @@ def held_out(
     return pd.DataFrame(table)
 
 
-def _log_density(design: Design, rows: NDArray[np.bool_], fold: Codes) -> Floats:
-    density, start = np.empty(len(fold)), None
+def _log_density(design: Design, rows: NDArray[np.bool_], fold: Codes, starts: Starts) -> Floats:
+    """Each fit starts from the last with the same random terms: of this fold, if there is one."""
+    density, random = np.empty(len(fold)), design.formula.random
     places, data = np.flatnonzero(rows[design.used]), design.data[rows]
-    for held in (fold == number for number in range(fold.max() + 1)):
+    for number in range(fold.max() + 1):
+        held, start = fold == number, starts.get((random, number), starts.get((random, number - 1)))
         fit = solve(design.take(places[~held]), ml=True, start=start, inference=False)
-        start = None if problems(fit) else fit.solution.theta
+        if all(problem.kind == "singular" for problem in problems(fit)):
+            theta, least = fit.solution.theta, LEAST_START * fit.unit
+            starts.setdefault((random, number), np.where(np.abs(theta) < least, least, theta))
         mean, variance = linear_predictor(fit, data[held])
         density[held] = _predictive(fit, design, places[held], mean, variance)
     return density
