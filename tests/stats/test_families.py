@@ -231,6 +231,8 @@ def test_every_family_has_a_bootstrap_power_and_a_held_out_gain(responses, respo
         ("y ~ x", {"family": "inverse-gaussian"}, "needs values above 0"),
         ("verdict ~ x", {"family": "ordinal"}, "has no order.*lowest to highest"),
         ("ordered(verdict) ~ x", {"family": "ordinal"}, "has no order"),
+        ("factor(verdict, ordered = TRUE) ~ x", {"family": "ordinal"}, "has no order"),
+        ('relevel(factor(verdict), "poor") ~ x', {"family": "ordinal"}, "has no order"),
         ('ordered(verdict, c("poor", "good")) ~ x', {"family": "ordinal"}, "does not list awful"),
         ("rt ~ x", {"family": "ordinal"}, "the limit is 101"),
         ("rating ~ 0 + b", {"family": "ordinal"}, "Remove the 0"),
@@ -269,3 +271,14 @@ def test_a_gammas_held_out_gain_is_near_that_of_log_times(responses):
 def test_a_cell_with_no_counts_is_not_called_converged(responses):
     table = responses.assign(count=responses["count"].where(responses["b"] == "no", 0))
     assert "byes predicts" in gp.fit(table, f"count ~ {CROSSED}", family="poisson").summary()
+
+
+def test_a_rating_has_one_order_however_it_is_given(responses):
+    words = ["awful", "poor", "fair", "good", "best"]
+    table = responses.assign(
+        kept=pd.Categorical(responses["verdict"], ["unused", *words], ordered=True),
+        spelt=(responses["rating"] * 5).astype(str),
+    )
+    ways = ["rating", "kept", "spelt", 'factor(rating, labels = c("z", "y", "x", "w", "v"))']
+    first, *others = (gp.fit(table, f"{way} ~ x", family="ordinal").params.tolist() for way in ways)
+    assert others == [pytest.approx(first)] * 3

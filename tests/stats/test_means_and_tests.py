@@ -113,6 +113,12 @@ def test_weights_are_lmers(responses, theirs):
     assert fit.residuals("pearson", scaled=True).to_numpy() == close(theirs["weights"]["pearson"])
 
 
+def test_the_unit_of_the_weights_changes_nothing(responses):
+    usual, tiny = (gp.fit(responses, f"y ~ a + {RANDOM}", weights=w) for w in ("w", "w/1e8"))
+    assert tiny.pvalues.tolist() == pytest.approx(usual.pvalues.tolist(), rel=1e-3)
+    assert tiny.r_squared == pytest.approx(usual.r_squared, rel=1e-3)
+
+
 def test_a_double_bar_can_split_a_factor(responses, theirs):
     fit = gp.fit(responses, "y ~ a + (a || subject)", split_factors=True)
     assert fit.formula == "y ~ a + diag(a | subject)"
@@ -163,6 +169,7 @@ def test_hypotheses_make_each_coefficient_the_comparison_asked_for(trials, optio
     [
         ("I(-1000/rt)", lambda rt: -1000 / rt),
         ("I(1000/rt)", lambda rt: 1000 / rt),
+        ("log(rt, 2)", np.log2),
         ("log10(rt + 1)", lambda rt: np.log10(rt + 1)),
         ("I(2 * sqrt(rt)^-1)", lambda rt: 2 / np.sqrt(rt)),
     ],

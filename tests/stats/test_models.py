@@ -6,7 +6,7 @@ from scipy.optimize import approx_fprime
 from statsmodels.base.model import LikelihoodModelResults
 
 import gardenpath as gp
-from gardenpath.stats import blocks
+from gardenpath.stats import blocks, gaussian
 
 MAXIMAL = "y ~ x + (x | subject) + (x | item)"
 
@@ -35,6 +35,15 @@ def test_the_gradient_is_the_deviances(trials, response, family, dense):
     point = np.random.default_rng(0).uniform(0.2, 0.8, 6 + 2 * (family == "binomial"))
     numeric = approx_fprime(point, lambda p: likelihood.deviance(p)[0], 1e-6)
     assert likelihood.deviance(point)[1] == pytest.approx(numeric, rel=1e-3, abs=1e-3)
+
+
+def test_a_large_fits_own_start_leads_to_the_same_estimates(trials, monkeypatch):
+    formula = "y ~ x + (x | subject) + (x || item) + (1 | list)"
+    usual = gp.fit(trials, formula)
+    monkeypatch.setattr(gaussian, "SWEEPS_PAY_FROM", 0)
+    swept = gp.fit(trials, formula)
+    assert swept.llf == pytest.approx(usual.llf, abs=1e-6)
+    assert swept.df.tolist() == pytest.approx(usual.df.tolist(), rel=1e-3)
 
 
 def test_units_do_not_change_a_test(trials):

@@ -73,6 +73,7 @@ def test_a_mixed_models_tests_by_factor_agree_with_each_other(table, response, f
     assert pairs["pvalue-holm"].tolist() == pytest.approx(fit.pairwise("a", adjust="holm")["p"])
     expected = fit.predict(table[:4], random=False).to_numpy()
     assert fit.get_prediction(table[:4]).predicted_mean == pytest.approx(expected)
+    assert fit.get_prediction(table[:0]).summary_frame().empty
 
 
 def test_a_saved_fit_loads_whole_and_never_pretends_to_drop_its_data(table):

@@ -69,7 +69,7 @@ class Variable:
 
     def coded(self, value: Value, contrasted: bool) -> Matrix:
         if not isinstance(value, Factor):
-            return value.reshape(len(value), -1)
+            return value.reshape(len(value), self.width)
         matrix = self.coding.matrix if self.coding and contrasted else np.eye(len(value.levels))
         return np.vstack([matrix, np.full(matrix.shape[1], np.nan)])[value.codes]
 
@@ -116,7 +116,7 @@ class Description:
             labels = [f"{label}:{name}{suffix}" for suffix in suffixes for label in labels]
             if name in values:
                 block = variable.coded(values[name], name in contrasted)
-                product = (block[:, :, None] * product[:, None, :]).reshape(rows, -1)
+                product = (block[:, :, None] * product[:, None, :]).reshape(rows, len(labels))
             else:
                 product = np.tile(product, len(suffixes))
         return Columns(product, [s[1:] or "(Intercept)" for s in labels], [term] * len(labels))

@@ -12,7 +12,7 @@ from gardenpath.stats.factors import Factor, Value, as_factor
 from gardenpath.stats.families import Binomial, Family, Gamma, InverseGaussian, Normal, Poisson
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.ordinal import Ordinal
-from gardenpath.stats.variables import arguments_of, columns_of, find_column
+from gardenpath.stats.variables import columns_of, find_column, lists_levels
 from gardenpath.tables import numbers, origin
 
 FAMILIES: dict[str, type[Family]] = {
@@ -137,18 +137,19 @@ def _rating(name: str, value: Value, data: pd.DataFrame) -> Factor:
     rating = value if isinstance(value, Factor) else as_factor(_column(name, value))
     column = find_column(data, columns_of(name)[0])
     points = pd.to_numeric(np.array(rating.levels, object), errors="coerce").astype(float)
-    listed = len(arguments_of(name)) > 1
-    stated = rating.ordered and isinstance(data[column].dtype, pd.CategoricalDtype)
-    if not (listed or stated or rating.logical):
-        if np.isnan(points).any():
-            if np.isnan(points).mean() < 0.5:  # a stray word among numbers
+    if not lists_levels(name) and not getattr(data[column].dtype, "ordered", False):
+        if not np.isnan(points).any():
+            rating = rating.among(tuple(rating.levels[at] for at in np.argsort(points)))
+        elif not (rating.logical or pd.api.types.is_numeric_dtype(data[column])):
+            if (
+                np.isnan(points).sum() == 1 < np.isfinite(points).sum()
+            ):  # a stray word among numbers
                 numbers(data, column)
             raise InputError(
                 f"{origin(data)}: the rating '{name}' has no order: its levels are "
                 f"{some(rating.levels, 9)}. List them from lowest to highest, as in "
                 f'ordered({column}, levels = c("low", "mid", "high")), or use numbers.'
             )
-        rating = rating.among(tuple(rating.levels[at] for at in np.argsort(points)))
     if len(rating.levels) > MOST_RATINGS:
         raise InputError(
             f"The rating '{name}' has {len(rating.levels):,} levels, and the limit is "

@@ -42,6 +42,8 @@ def _last_step(node: ast.expr, names: dict[str, str]) -> tuple[Step, ast.expr] |
     match node:
         case ast.Call(func=ast.Name(id=key), args=[inner], keywords=[]) if names[key] in _UNDO:
             return _UNDO[names[key]], inner
+        case ast.Call(func=ast.Name(id=key), args=[inner, given]) if names[key] == "log":
+            return (lambda value: base**value, inner) if (base := _constant(given)) else None
         case ast.UnaryOp(op=ast.USub(), operand=inner):
             return np.negative, inner
         case ast.BinOp(left=inner, op=op, right=right) if (number := _constant(right)) is not None:

@@ -37,6 +37,7 @@ _COMPARISONS: dict[type, Callable[..., Any]] = {
     ast.GtE: operator.ge,
 }
 _CONSTANTS = {"TRUE": True, "FALSE": False}
+_WITH_LEVELS = ("factor", "ordered")
 _SHORT = {"T": "TRUE", "F": "FALSE"}
 _RANGE = r"(?<=[(,=] )(-?\d+):(-?\d+)"  # as in levels = 1:7
 _ALLOWED = f"It may use columns, numbers, arithmetic, comparisons and {', '.join(FUNCTIONS)}."
@@ -66,19 +67,18 @@ def syntax(variable: str) -> tuple[ast.expr, dict[str, str]]:
     # T and F may be columns, except as a function's options.
     for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
         if names.get(getattr(call.func, "id", "")) != "cbind":
-            for option in (node for node in _options(call) if isinstance(node, ast.Name)):
+            options = [*call.args[1:], *(keyword.value for keyword in call.keywords)]
+            for option in (node for node in options if isinstance(node, ast.Name)):
                 names[option.id] = _SHORT.get(names[option.id], names[option.id])
     return tree, names
 
 
-def _options(call: ast.Call) -> list[ast.expr]:
-    return [*call.args[1:], *(keyword.value for keyword in call.keywords)]
-
-
-def arguments_of(variable: str) -> list[ast.expr]:
-    """Of its outermost function, if it has one."""
-    tree = syntax(variable)[0]
-    return [*tree.args[:1], *_options(tree)] if isinstance(tree, ast.Call) else []
+def lists_levels(variable: str) -> bool:
+    """Whether the user has written out its levels, and so their order."""
+    tree, names = syntax(variable)
+    if not isinstance(tree, ast.Call) or names[getattr(tree.func, "id", "")] not in _WITH_LEVELS:
+        return False
+    return len(tree.args) > 1 or any(names.get(k.arg or "") == "levels" for k in tree.keywords)
 
 
 def columns_of(variable: str) -> list[str]:
