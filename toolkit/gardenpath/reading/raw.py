@@ -4,9 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import wraps
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -55,14 +53,7 @@ def read_times(
     time_unit: str | None = None,
     key: str | Path | None = None,
 ) -> pd.DataFrame:
-    """Read files or folders from Ibex, PCIbex, Linger, jsPsych, PsychoPy, Gorilla or EyeLink Data
-    Viewer, or any table.
-
-    `columns` maps our column names to the file's, and `wide` matches a wide table's time columns.
-    `pattern` splits a trial's label with the groups `item` and `condition`. `time_unit` is "s",
-    "ms" or "us". Whatever could identify a reader is left out unless `keep` names it, and is
-    written to the file `key` if one is given.
-    """
+    """As `read`, with each row's place in its file kept for messages."""
     refuse_overwrite(key, paths_in(sources))
     experiment = read_experiment(sources, format, columns, pattern, wide, keep, time_unit)
     for note in experiment.notes:
@@ -73,9 +64,25 @@ def read_times(
     return experiment.times
 
 
-@wraps(read_times, assigned=("__doc__",))
-def read(*files: Any, **options: Any) -> pd.DataFrame:
-    return plain(read_times(*files, **options))
+def read(
+    sources: Raw,
+    format: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    pattern: str | None = None,
+    wide: str | None = None,
+    keep: Collection[str] = (),
+    time_unit: str | None = None,
+    key: str | Path | None = None,
+) -> pd.DataFrame:
+    """Read files or folders from Ibex, PCIbex, Linger, jsPsych, PsychoPy, Gorilla or EyeLink Data
+    Viewer, or any table.
+
+    `columns` maps our column names to the file's, and `wide` matches a wide table's time columns.
+    `pattern` splits a trial's label with the groups `item` and `condition`. `time_unit` is "s",
+    "ms" or "us". Whatever could identify a reader is left out unless `keep` names it, and is
+    written to the file `key` if one is given.
+    """
+    return plain(read_times(sources, format, columns, pattern, wide, keep, time_unit, key))
 
 
 def read_experiment(
