@@ -145,6 +145,11 @@ def test_a_formula_cannot_run_code(trials, term, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+def test_rs_order_of_arguments_is_named(trials):
+    with pytest.raises(gp.InputError, match="The data come first"):
+        gp.fit(MAXIMAL, trials)
+
+
 def test_too_many_crossed_effects_are_refused(trials, monkeypatch):
     monkeypatch.setattr(blocks, "MOST_CROSSED_EFFECTS", 10)
     with pytest.raises(gp.InputError, match="the limit is 10"):

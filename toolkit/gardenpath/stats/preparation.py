@@ -31,6 +31,10 @@ def design_of(
     hypotheses: Contrasts = None,
     split_factors: bool = False,
 ) -> Design:
+    if isinstance(data, str) and "~" in data and not (isinstance(formula, str) and "~" in formula):
+        raise InputError(
+            "The data come first, and then the formula: fit(data, formula). Swap them."
+        )
     parsed, chosen = parse_formula(formula, split_factors), family_of(family, link)
     frame, weighting = with_weights(table_of(data, parsed.variables), weights)
     codings = with_hypotheses(contrasts, hypotheses)
