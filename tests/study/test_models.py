@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -20,7 +21,8 @@ def test_a_bayesian_model_has_its_tables_findings_methods_and_script(run_study):
     )
     findings = " ".join(study.findings)
     assert f"95% CrI [{row['lower']:.3g}, {row['upper']:.3g}]; about {row['ms']:.3g} ms" in findings
-    assert f"BF10 = {study.tables['model-m-bayes-factors']['bf10'][2]:.2g} under" in findings
+    stated = float(re.search(r"BF10 = (\S+) under", findings)[1].replace(",", ""))
+    assert stated == pytest.approx(study.tables["model-m-bayes-factors"]["bf10"][2], rel=0.05)
     methods = (folder / "methods.txt").read_text()
     assert "b ~ normal(0, 0.2); sd ~ normal(0, 0.5); sigma ~ student_t(3, 0," in methods
     assert "Satterthwaite" not in methods and "brms::brm(" in (folder / "refit.R").read_text()

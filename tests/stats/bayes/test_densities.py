@@ -127,6 +127,23 @@ def test_under_lkj_every_correlation_has_the_same_beta_distribution(trials):
     assert list(spreads_of(model).shapes[-4:]) == [2.5, 2, 1.5, 0]
 
 
+def test_the_prior_on_a_position_is_lkjs_density_times_the_jacobian(trials):
+    model = model_of(trials, "y ~ 1 + (a + x | list)", cor="lkj(3)")
+    spreads, rng, gaps = spreads_of(model), np.random.default_rng(0), []
+
+    def correlations(position):
+        root = roots_of(entries_of(position, spreads.starts), patterns(model))[0]
+        return root @ root.T  # every SD is 1
+
+    for position in rng.normal(0, 0.5, (3, 10)) * (spreads.shapes > 0):
+        steps = 1e-6 * np.eye(10)[spreads.shapes > 0]
+        slopes = [correlations(position + h) - correlations(position - h) for h in steps]
+        jacobian = np.linalg.slogdet(np.array(slopes)[:, *np.tril_indices(4, -1)])[1]
+        ours = pull_back(position, entries_of(position, spreads.starts), 0 * position, *spreads)[0]
+        gaps.append(ours - jacobian - (3 - 1) * np.linalg.slogdet(correlations(position))[1])
+    assert np.ptp(gaps) < 1e-6
+
+
 def test_polya_gamma_draws_have_the_right_laplace_transform():
     weights = polya_gamma(np.full(50_000, 3.0), np.full(50_000, -2.0), np.random.default_rng(0))
     expected = (np.cosh(1) / np.cosh(np.sqrt(1 + 4 / 2))) ** 3

@@ -69,12 +69,20 @@ def _verdict(factor: float) -> str:
     return "favour an effect" if factor > 1 else "favour no effect"
 
 
+def _figure(factor: float) -> str:
+    """Two digits are all that the Monte Carlo error leaves."""
+    rounded = f"{factor:.2g}"
+    return f"{float(rounded):,.0f}" if 10 <= factor < 1e6 else rounded
+
+
 def _evidence(rows: pd.DataFrame) -> str:
     own, factors = rows[rows["width"] == 1].iloc[0], rows["bf10"]
     holds = "holds" if len(set(map(_verdict, factors))) == 1 else "changes"
     doubt = "" if own["mixed"] else "the chains have not mixed, so it is uncertain whether "
     return (
-        f"{doubt}the data {_verdict(own['bf10'])} of {own['term']} (BF10 = {own['bf10']:.2g} under "
-        f"{own['prior']}). That {holds} as the prior's scale goes from ×{rows['width'].min():g} to "
-        f"×{rows['width'].max():g} (BF10 from {factors.min():.2g} to {factors.max():.2g})."
+        f"{doubt}the data {_verdict(own['bf10'])} of {own['term']} "
+        f"(BF10 = {_figure(own['bf10'])} under {own['prior']}). "
+        f"That {holds} as the prior's scale goes from ×{rows['width'].min():g} to "
+        f"×{rows['width'].max():g} "
+        f"(BF10 from {_figure(factors.min())} to {_figure(factors.max())})."
     )
