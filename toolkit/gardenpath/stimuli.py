@@ -123,3 +123,17 @@ def with_stimulus_columns(table: pd.DataFrame, stimuli: pd.DataFrame) -> pd.Data
 
 def places(stimuli: pd.DataFrame) -> list[str]:
     return [f"{origin(stimuli, row)} (item {item})" for row, item in stimuli["item"].items()]
+
+
+def is_kind(stimuli: pd.DataFrame, kind: str) -> pd.Series:
+    """By the condition, as `filler` or `filler_long`. Not one that takes its turn with others in an
+    item, as `filler_gap` may."""
+    names = stimuli["condition"].astype("str").fillna("")
+    alone = ~stimuli["item"].duplicated(keep=False)
+    bare = names.str.fullmatch(rf"(?i){kind}s?")
+    return bare | alone & names.str.match(rf"(?i){kind}s?(?:$|[^a-z])")
+
+
+def is_filler(stimuli: pd.DataFrame) -> pd.Series:
+    """Practice trials count too."""
+    return is_kind(stimuli, "filler") | is_kind(stimuli, "practice")

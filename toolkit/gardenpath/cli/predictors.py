@@ -132,7 +132,9 @@ def explain(
 def check(
     stimuli: Stimuli,
     region: Region = None,
-    controls: Annotated[str | None, option("The unambiguous conditions, as a,b.")] = None,
+    controls: Annotated[
+        str | None, option("The conditions that should not mislead, as a,b, or all.")
+    ] = None,
     output: Output = None,
     *,
     model: dict[str, Any],

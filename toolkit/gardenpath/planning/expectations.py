@@ -9,9 +9,8 @@ import pandas as pd
 
 from gardenpath.errors import InputError, choose, some
 from gardenpath.planning.factorial import Factorial
-from gardenpath.planning.lists import is_filler
 from gardenpath.stats.kernels import Floats
-from gardenpath.stimuli import read_stimuli
+from gardenpath.stimuli import is_filler, read_stimuli
 from gardenpath.tables import Source, origin, refuse
 
 # Names of the stimuli's columns, or each factor's levels. With no levels, it is a column.

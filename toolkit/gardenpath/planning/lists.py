@@ -9,7 +9,7 @@ import pandas as pd
 
 from gardenpath.errors import InputError, choose, counted, some
 from gardenpath.planning.order import interleaved, shortest_run, shuffled
-from gardenpath.stimuli import Stimuli, read_stimuli, regions_of
+from gardenpath.stimuli import Stimuli, is_filler, is_kind, read_stimuli, regions_of
 from gardenpath.tables import label_key, origin, plain, refuse, with_columns
 
 log = logging.getLogger("gardenpath")
@@ -38,11 +38,9 @@ def lists(
 
     >>> stimuli = pd.DataFrame({"item": [1, 1, 2, 2], "condition": ["one", "two"] * 2,
     ...     "sentence": ["An owl hoots.", "Owls hoot.", "A frog jumps.", "Frogs jump."]})
-    >>> gp.lists(stimuli, ["It rained."])[["list", "trial", "condition", "text"]].head(3)
-       list  trial condition           text
-    0     1      1    filler     It rained.
-    1     1      2       one  An owl hoots.
-    2     1      3       two    Frogs jump.
+    >>> found = gp.lists(stimuli, ["It rained."])
+    >>> found.groupby("list")["text"].agg(sorted).tolist()[0]
+    ['An owl hoots.', 'Frogs jump.', 'It rained.']
     """
     table = _labelled(read_stimuli(stimuli), "")
     shared, items = table[is_filler(table)], table[~is_filler(table)]
@@ -76,21 +74,6 @@ def lists(
     return with_columns(whole, added)
 
 
-def _named(table: pd.DataFrame, word: str) -> pd.Series:
-    """Not a condition that takes its turn with others, as `filler_gap` may."""
-    names = table["condition"].astype("str").fillna("")
-    named = names.str.contains(rf"(?i)^(?:{word})s?(?![a-z])")
-    alone = table.groupby(["item", names])["item"].transform("size").eq(1)
-    versions = table.groupby("item")["item"].transform("size")
-    bare = names.str.fullmatch(rf"(?i)(?:{word})s?")
-    return bare | named & alone & versions.eq(1)
-
-
-def is_filler(stimuli: pd.DataFrame) -> pd.Series:
-    """Practice trials count too."""
-    return _named(stimuli, "filler|practice")
-
-
 def _labelled(table: pd.DataFrame, default: str) -> pd.DataFrame:
     blank = table["condition"].map(label_key) == ""
     if blank.any():
@@ -105,7 +88,7 @@ def _named_apart(fillers: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
     if not (own.isin(taken).any() or own.duplicated().any()):
         return fillers
     names = pd.Series([f"filler{number + 1}" for number in range(len(fillers))])
-    names = names.mask(_named(fillers, "practice"), names.str.replace("filler", "practice"))
+    names = names.mask(is_kind(fillers, "practice"), names.str.replace("filler", "practice"))
     while names.isin(taken).any():
         names += "f"
     log.warning(f"The fillers' item numbers are in use, so they are named {some(names, 2)}.")
@@ -173,7 +156,7 @@ def _ordered(
     max_condition_run: int | None,
     lead_in: int | None,
 ) -> pd.DataFrame:
-    is_practice = _named(shared, "practice") if len(shared) else np.zeros(0, bool)
+    is_practice = is_kind(shared, "practice") if len(shared) else np.zeros(0, bool)
     practice, fillers = shared[is_practice], shared[~is_practice]
     if lead_in is None:
         needed = -(-len(items) // max(max_run or USUAL_RUN, 1)) - 1

@@ -73,6 +73,10 @@ class Vocabulary:
         stem = re.sub("^(.*-|re|un|over|under|out|mis|pre|dis|co|de)", "", lemma)
         return self.verbs.get(verb_lemma(stem), -1), True
 
+    def has_noun(self, word: str) -> bool:
+        """Pronouns and names count, since their stand-ins are no guess."""
+        return word.lower() in _STAND_INS or word.istitle() or noun_lemma(word) in self.nouns
+
     def noun(self, word: str) -> tuple[int, bool]:
         lemma = noun_lemma(word)
         if word.lower() in _STAND_INS:
