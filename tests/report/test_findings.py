@@ -23,7 +23,7 @@ def findings(table, formula, **options):
 
 def test_a_simple_effect_says_where_it_holds_and_the_main_effect_follows(crossover):
     simple, main, *_, interaction = findings(crossover, "y ~ a * b")
-    assert simple.startswith("where b is p, a [lo vs hi] raises y (a simple effect: b = 1,")
+    assert simple.startswith("where b is p, a [lo vs hi] raises y (a simple effect: b = 1.00,")
     assert main.startswith("averaged over b, the main effect of a is not reliable")
     assert "the interaction a [lo vs hi] × b [q vs p] on y is negative" in interaction
 

@@ -51,7 +51,7 @@ def test_a_study_fits_other_families_with_their_links_and_weights(run_study, sim
     assert study.tables["model-m-means-response"]["estimate"].between(200, 900).all()
     assert study.fits["model r"].nobs == len(times[["subject", "item"]].drop_duplicates())
     about = [text for text in study.findings if text.startswith("In the model")]
-    assert len(about) == 2 and "the inverse of the mean of rt" in about[0]
+    assert len(about) == 2 and "ms longer for" in about[0]
     slope = study.fits["model r"].params.iloc[-1]
     assert f"the log-odds of a higher rating (b = {slope:.3g}" in about[1]
     methods = (study.report.parent / "methods.txt").read_text()

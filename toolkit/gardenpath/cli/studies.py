@@ -60,7 +60,10 @@ def run(
 
 
 @app.command()
-def init(folder: Annotated[Path, argument("Where to put it.")]) -> None:
+def init(
+    folder: Annotated[Path, argument("Where to put it.")],
+    factorial: Annotated[bool, option("A 2 × 2 with fillers.", "--factorial")] = False,
+) -> None:
     """Start a study from a template that runs as it stands."""
-    study = gardenpath.init(folder)
+    study = gardenpath.init(folder, factorial)
     print(f"Wrote {study} and sample files. Next: gardenpath run {study}", file=sys.stderr)

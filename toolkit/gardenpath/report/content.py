@@ -8,12 +8,15 @@ from typing import Any
 
 import pandas as pd
 
+from gardenpath.report.labels import PLAIN, Labels
+
 
 @dataclass(frozen=True)
 class Table:
     name: str
     caption: str
     frame: pd.DataFrame
+    terms: dict[str, str] = field(default_factory=dict)  # in words, for R's names in the frame
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Report:
     data: pd.DataFrame | None = None
     explained: pd.DataFrame | None = None
     private: dict[str, pd.DataFrame] = field(default_factory=dict)  # tables that name readers
+    labels: Labels = PLAIN
 
     @property
     def findings(self) -> list[str]:
@@ -60,6 +64,10 @@ class Report:
         return {
             part.name: part for s in self.sections for part in s.parts if isinstance(part, Table)
         }
+
+    def shown(self, table: Table) -> pd.DataFrame:
+        """As people read it. Programs get the frame, with the data's and R's names."""
+        return self.labels.table(table.frame, table.terms)
 
     def caption(self, part: Table | Plot) -> str:
         return f"Simulated data. {part.caption}" if self.simulated else part.caption

@@ -12,6 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from scipy import stats
 
+from gardenpath.errors import InputError
+from gardenpath.report.findings import Fit, term_names
+from gardenpath.report.findings import effects as effects_of
+from gardenpath.report.labels import PLAIN
+from gardenpath.report.nets import bayes_net as bayes_net
 from gardenpath.report.theme import (
     COLOURS,
     MARKERS,
@@ -22,6 +27,9 @@ from gardenpath.report.theme import (
     themed,
     wrapped,
 )
+from gardenpath.stats import partial_effects as along
+from gardenpath.stats.factors import level_name
+from gardenpath.stats.variables import columns_of
 
 GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 0.7, "zorder": 0}
 MOST_POINTS = 4000
@@ -66,23 +74,32 @@ def _panels(count: int, columns: int, height: float, **shared: bool) -> Sequence
     return axes[:count]
 
 
+def _same_span(*axes: Axes) -> None:
+    """A millisecond is as tall in each, so that a small predicted effect looks small."""
+    limits = np.array([ax.get_ylim() for ax in axes])
+    half = np.ptp(limits, axis=1).max() / 2
+    for ax, middle in zip(axes, limits.mean(axis=1), strict=True):
+        ax.set_ylim(middle - half, middle + half)
+
+
 @themed
 def reading_times(profile: pd.DataFrame, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
-    """From `gardenpath.profile`. A second axes gets the model's prediction."""
+    """From `gardenpath.profile`. A second axes gets the model's prediction, on the same scale."""
     if axes is None:
         panels = 1 + profile["predicted_ms"].notna().any()
         layout = {
             "nrows": panels,
             "sharex": True,
             "squeeze": False,
-            "height_ratios": [3, 2][:panels],
         }
-        axes = new_axes(TWO_COLUMNS, 1.6 + 1.4 * panels, **layout)[:, 0]
+        axes = new_axes(TWO_COLUMNS, 1.3 + 1.7 * panels, **layout)[:, 0]
     regions, conditions = profile["region"].unique(), sorted(profile["condition"].unique())
     for ax, column in zip(axes, ("rt", "predicted_ms"), strict=False):
         _by_condition(ax, profile, column, regions, conditions, intervals=column == "rt")
     for ax, label in zip(axes, ("Reading time (ms)", "Predicted (ms)"), strict=False):
         ax.set_ylabel(label)
+    if len(axes) > 1:
+        _same_span(*axes[:2])
     _label_x(axes[-1], list(regions))
     axes[-1].set_xlabel(profile["unit"].iloc[0].capitalize())
     axes[0].figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right upper")
@@ -201,9 +218,15 @@ def item_effects(effects: pd.DataFrame, ax: Axes | None = None, hue: str | None 
 
 
 @themed
-def coefficients(table: pd.DataFrame, ax: Axes | None = None, label: str = "Estimate") -> Axes:
-    """`estimate` with `lower` and `upper`, for each name in the table's first column."""
-    names = [wrapped(name, 26) for name in table.iloc[:, 0]]
+def coefficients(
+    table: pd.DataFrame | Fit, ax: Axes | None = None, label: str = "Estimate"
+) -> Axes:
+    """A fit's effects, or a table's `estimate`, `lower` and `upper` by its first column."""
+    if not isinstance(table, pd.DataFrame):
+        table = PLAIN.cells(effects_of(table).drop(columns="variables"), term_names(table))
+    if table.empty:
+        raise InputError("There is no effect to draw. Fit a model with a predictor.")
+    names = [wrapped(name, 32) for name in table.iloc[:, 0]]
     height = 0.8 + 0.13 * len(names) * (1 + max(name.count("\n") + 0.7 for name in names))
     ax = ax or new_axes(ONE_COLUMN if max(map(len, names)) < 22 else TWO_COLUMNS * 0.75, height)
     y = np.arange(len(table))
@@ -227,6 +250,74 @@ def coefficient_panels(tables: Mapping[str, pd.DataFrame]) -> Sequence[Axes]:
     for ax, (label, table) in zip(axes, named.items(), strict=True):
         coefficients(table.reindex(names).reset_index(), ax)
         ax.set_xlabel(textwrap.fill(label, 24))
+    return axes
+
+
+@themed
+def cell_means(
+    means: pd.DataFrame, axes: Axes | Sequence[Axes] | None = None, label: str = "Mean"
+) -> Sequence[Axes]:
+    """From a fit's `marginal_means`. Its first factor is along x, the second has a line for each
+    level, and any others have a panel for each."""
+    factors = list(means.columns[: list(means).index("estimate")])
+    means = means.assign(**{name: means[name].astype(object).map(level_name) for name in factors})
+    panels = means.groupby(factors[2:] or np.zeros(len(means)), sort=False)
+    if axes is None:
+        one = len(panels) == 1
+        axes = [new_axes(ONE_COLUMN * 1.2, 2.5)] if one else _panels(len(panels), 3, 2, sharey=True)
+    axes = [axes] if isinstance(axes, Axes) else axes
+    levels = means[factors[0]].unique()
+    lines = means[factors[1]] if factors[1:] else pd.Series("", means.index)
+    cells = means.assign(region=means[factors[0]], condition=lines)
+    for ax, (_, rows) in zip(axes, panels, strict=False):
+        _by_condition(ax, cells.loc[rows.index], "estimate", levels, list(lines.unique()), True)
+        _label_x(ax, list(levels), room=30)
+        title = ", ".join(f"{name}: {rows[name].iloc[0]}" for name in factors[2:])
+        ax.set(xlabel=factors[0], ylabel=label, title=title, xlim=(-0.4, len(levels) - 0.6))
+    if factors[1:]:
+        handles = axes[0].get_legend_handles_labels()
+        axes[0].figure.legend(
+            *handles, loc="outside right upper", title=factors[1], alignment="left"
+        )
+    return axes
+
+
+@themed
+def partial_effect(
+    source: Any, covariate: str | None = None, ax: Axes | None = None, label: str | None = None
+) -> Axes:
+    """A fit's mean response along a covariate, in the units of the data. Or a table whose first
+    column is the covariate, with `estimate`, `lower` and `upper`."""
+    if not isinstance(source, pd.DataFrame):
+        design = source.design
+        label = label or PLAIN.measure(columns_of(design.formula.response)[0]).capitalize()
+        source = along.partial_effect(
+            source, covariate or next(iter(along.covariate_means(design)), "")
+        )
+    ax, x = ax or new_axes(ONE_COLUMN, 2.5), source.iloc[:, 0].to_numpy(float)
+    ends = len(x) == 2  # it has no values between them
+    if ends:
+        ax.vlines(x, source["lower"], source["upper"], color=COLOURS[0], linewidth=1)
+        ax.set_xticks(x)
+        ax.margins(x=0.3)
+    else:
+        ax.fill_between(
+            x, source["lower"], source["upper"], color=COLOURS[0], alpha=0.15, linewidth=0
+        )
+    look: dict[str, Any] = {"color": COLOURS[0], "marker": "o" if ends else ""}
+    sns.lineplot(x=x, y=source["estimate"].to_numpy(), ax=ax, **look)
+    ax.set(xlabel=wrapped(source.columns[0], 30), ylabel=label or "Mean")
+    return ax
+
+
+@themed
+def partial_effects(tables: Sequence[pd.DataFrame], label: str = "Mean") -> Sequence[Axes]:
+    """`partial_effect` for each table, on one scale."""
+    if len(tables) == 1:
+        return [partial_effect(tables[0], label=label)]
+    axes = _panels(len(tables), 4, 1.7, sharey=True)
+    for at, (ax, table) in enumerate(zip(axes, tables, strict=True)):
+        partial_effect(table, ax=ax, label=label).yaxis.label.set_visible(at % 4 == 0)
     return axes
 
 

@@ -34,9 +34,11 @@ def _write(report: Report, folder: Path) -> None:
     for table in report.tables.values():
         frame = table.frame.assign(simulated=True) if report.simulated else table.frame
         write_table(frame, folder / f"tables/{table.name}.csv")
-        write_text(folder / f"tables/{table.name}.tex", latex(table.frame, report.caption(table)))
+        write_text(
+            folder / f"tables/{table.name}.tex", latex(report.shown(table), report.caption(table))
+        )
     write_word(
-        [(report.caption(t), t.frame) for t in report.tables.values()],
+        [(report.caption(t), report.shown(t)) for t in report.tables.values()],
         folder / "tables/tables.docx",
     )
 

@@ -1,15 +1,31 @@
 """The sections on a study's own models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import pandas as pd
 
 from gardenpath.report import figures
 from gardenpath.report.content import Plot, Printout, Section, Table, file_name
-from gardenpath.report.findings import MIXED_MODELS, Fit, coefficient_findings, effects, left_out
+from gardenpath.report.effects import Scale, TermEffect, Wording
+from gardenpath.report.findings import (
+    MIXED_MODELS,
+    Fit,
+    coefficient_findings,
+    effects,
+    left_out,
+    outcome,
+    term_names,
+)
+from gardenpath.report.labels import Labels, reworded
 from gardenpath.report.posterior import SAMPLER, PosteriorResults, add_posterior
 from gardenpath.stats.bayes.posterior import Posterior
+from gardenpath.stats.formula import Term
+
+MARGINAL = (
+    "Effects are differences of estimated marginal means, turned back into the units of the data, "
+    "with intervals by the delta method. Their tests are on the scale of the model."
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +47,10 @@ class ModelResults:
     means_in_units: pd.DataFrame | None = None
     pairs_in_units: pd.DataFrame | None = None
     posterior: PosteriorResults | None = None
+    scale: Scale = Scale("", "model")
+    term_effects: list[TermEffect] = field(default_factory=list)
+    slopes: dict[Term, tuple[str, float, float, float]] = field(default_factory=dict)
+    cell_means: pd.DataFrame | None = None
 
     @property
     def title(self) -> str:
@@ -42,11 +62,22 @@ class ModelResults:
         return self.fit.fixed.assign(lower=lower, upper=upper)
 
 
-def model_sections(measures: list[ModelResults]) -> list[Section]:
+def model_sections(
+    title: str, measures: list[ModelResults], constant: list[str], labels: Labels
+) -> list[Section]:
     """Several measures share one figure of the effects, with a panel for each."""
-    sections = [_section(results) for results in measures]
+    notes = [
+        f"{labels(name)} does not vary in the rows of the model '{title}'." for name in constant
+    ]
+    sections = [_section(results, labels) for results in measures]
+    sections = sections or [Section(f"Model: {title}", list(notes))]
+    sections[0].findings += notes
     panels = {
-        results.fit.design.formula.response if results.measure else "Estimate": table
+        f"Change in {labels.variable(results.fit.design.formula.response)}"
+        if results.fit.gaussian
+        else f"Estimate for {labels.variable(results.fit.design.formula.response)}": labels.cells(
+            table.drop(columns="variables"), term_names(results.fit, labels)
+        )
         for results in measures
         if len(table := effects(results.fit))
     }
@@ -59,7 +90,7 @@ def model_sections(measures: list[ModelResults]) -> list[Section]:
     return sections
 
 
-def _section(results: ModelResults) -> Section:
+def _section(results: ModelResults, labels: Labels) -> Section:
     fit, title = results.fit, results.title
     name = "-".join(filter(None, ["model", file_name(results.name), file_name(results.measure)]))
     adjusted = "" if results.posterior else ", with Tukey's adjustment"
@@ -77,23 +108,67 @@ def _section(results: ModelResults) -> Section:
         ),
         "-rows": ("The rows in this model.", results.account),
     }
-    section = Section(f"Model: {title}", [Printout(fit.summary())], fits={f"model {title}": fit})
+    section = Section(f"Model: {title}", fits={f"model {title}": fit})
+    wording, names = wording_for(fit, results.scale, labels), term_names(fit, labels)
+    section.parts += _effect_parts(results, name, wording)
     section.parts += [
-        Table(name + ending, caption, frame)
+        Table(name + ending, caption, frame, names)
         for ending, (caption, frame) in tables.items()
         if frame is not None
     ]
+    section.parts.append(Printout(fit.summary()))
+    told = [effect.term for effect in results.term_effects if effect.contrasts]
+    sizes = {
+        term: wording.slope(f"unit of {labels(column)}", *size)
+        for term, (column, *size) in results.slopes.items()
+    }
+    # Where a term has its own test, its coefficients need not repeat it.
+    tested = [":".join(effect.term) for effect in results.term_effects]
+    anova = None if results.anova is None else results.anova[~results.anova["term"].isin(tested)]
+    sentences = [
+        *map(wording.finding, results.term_effects),
+        *coefficient_findings(fit, anova, labels, told, sizes),
+    ]
     section.findings = [
-        *(f"In the model '{title}', {text}" for text in coefficient_findings(fit, results.anova)),
+        *(f"In the model '{title}', {text}" for text in sentences),
         *left_out(results.account, results.unit, f"the model '{title}'"),
     ]
     unmixed = fit.problems if isinstance(fit, Posterior) else []
     for note in fit.notes:
-        (section.alarms if note in unmixed else section.findings).append(f"Model '{title}'. {note}")
+        (section.alarms if note in unmixed else section.findings).append(
+            f"Model '{title}'. {reworded(note, names)}"
+        )
     section.methods = _methods(results)
     if results.posterior:
         add_posterior(section, name, title, results.posterior)
     return section
+
+
+def wording_for(fit: Fit, scale: Scale, labels: Labels) -> Wording:
+    design, model_scale = fit.design, outcome(fit, labels)
+    if scale.unit == "probability":
+        odds = "log odds" if design.family.link.name == "logit" else design.family.link.name
+        return Wording(scale, labels, model_scale, f"the {odds}")
+    same = model_scale == labels(scale.column)
+    return Wording(scale, labels, labels.measure(scale.column), "" if same else model_scale)
+
+
+def _effect_parts(results: ModelResults, name: str, wording: Wording) -> list[Table | Plot]:
+    parts: list[Table | Plot] = []
+    axis = results.scale.axis(wording.labels)
+    if results.cell_means is not None:
+        caption = "The model's mean in each cell, with 95% intervals."
+        means = wording.labels.cells(results.cell_means)
+        factors = list(means)[: list(means).index("estimate")]
+        means = means.rename(columns={factor: wording.labels(factor) for factor in factors})
+        parts += [
+            Plot(f"{name}-cells", caption, partial(figures.cell_means, means, label=axis)),
+            Table(f"{name}-cells", f"{caption} {axis}.", results.cell_means),
+        ]
+    if len(table := wording.table(results.term_effects)):
+        tests = f" The tests are on {wording.tested_on}." if wording.tested_on else ""
+        parts.append(Table(f"{name}-effects", f"Effects with 95% intervals. {axis}.{tests}", table))
+    return parts
 
 
 def _methods(results: ModelResults) -> list[str]:
@@ -109,6 +184,8 @@ def _methods(results: ModelResults) -> list[str]:
         details.append(
             f", in the {design.family.name} family with the {design.family.link.name} link"
         )
+    if results.term_effects:
+        steps = [*steps, MARGINAL]
     if design.formula.weights:
         details.append(f", weighted by {design.formula.weights.strip('`')}")
     return [

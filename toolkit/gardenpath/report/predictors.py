@@ -8,7 +8,10 @@ import pandas as pd
 
 from gardenpath.report import figures
 from gardenpath.report.content import Plot, Printout, Section, Table, file_name
-from gardenpath.report.findings import ALPHA, MIXED_MODELS, left_out, outcome
+from gardenpath.report.effects import ALPHA, Scale
+from gardenpath.report.findings import MIXED_MODELS, left_out, outcome
+from gardenpath.report.labels import Labels
+from gardenpath.report.models import wording_for
 from gardenpath.report.tables import p_text
 from gardenpath.stats.model import MixedResults
 
@@ -32,6 +35,9 @@ class PredictorTests:
     untested: dict[str, str] = field(default_factory=dict)  # why
     folds: int = 0
     held_out: dict[str, pd.DataFrame] = field(default_factory=dict)
+    scale: Scale = Scale("", "model")
+    sizes: dict[str, tuple[float, float, float]] = field(default_factory=dict)  # per SD, on `scale`
+    partial: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     def file(self, name: str) -> str:
         return file_name(f"{name} {self.measure}")
@@ -40,11 +46,13 @@ class PredictorTests:
         return f"{self.measure}: {text}" if self.measure else text
 
 
-def predictor_sections(measures: list[PredictorTests]) -> list[Section]:
+def predictor_sections(measures: list[PredictorTests], labels: Labels) -> list[Section]:
     """Several measures share one figure of the effects, with a panel for each."""
-    sections = [_section(results) for results in measures]
+    sections = [_section(results, labels) for results in measures]
     panels = {
-        f"Change in {_scale(results.baseline)} per SD": pd.DataFrame(results.tests)
+        f"Change in {labels.variable(_scale(results.baseline))} per SD": labels.cells(
+            pd.DataFrame(results.tests)
+        )
         for results in measures
         if results.tests
     }
@@ -59,7 +67,7 @@ def _scale(fit: MixedResults) -> str:
     return response if fit.gaussian else f"log odds of {response}"
 
 
-def _section(results: PredictorTests) -> Section:
+def _section(results: PredictorTests, labels: Labels) -> Section:
     baseline = results.baseline
     section = Section(f"Predictors: {results.measure}" if results.measure else "Predictors")
     section.parts.append(
@@ -67,8 +75,11 @@ def _section(results: PredictorTests) -> Section:
     )
     section.fits = {results.titled(k): v for k, v in {"baseline": baseline, **results.fits}.items()}
     findings = left_out(results.account, results.unit, "the tests of predictors")
-    findings += [f"{name} {why}, so it is not tested." for name, why in results.untested.items()]
-    findings += [_finding(test, results) for test in results.tests]
+    findings += [
+        f"{labels.variable(name)} {why}, so it is not tested."
+        for name, why in results.untested.items()
+    ]
+    findings += [_finding(test, results, labels) for test in results.tests]
     section.methods = [MIXED_MODELS, _method(results)]
     if results.tests:
         caption = f"{PER_SD} r is its plain correlation with the mean of each {results.unit}."
@@ -80,15 +91,26 @@ def _section(results: PredictorTests) -> Section:
                 pd.concat(results.estimates),
             ),
         ]
+    if results.partial:
+        curves = [
+            table.rename(columns={table.columns[0]: labels(table.columns[0])})
+            for table in results.partial.values()
+        ]
+        caption = (
+            f"Each predictor's partial effect on its own {results.unit}, with 95% intervals. The "
+            "other covariates are at their means."
+        )
+        panels = partial(figures.partial_effects, curves, results.scale.axis(labels))
+        section.parts.append(Plot(results.file("partial-effects"), caption, panels))
     for kind, table in results.held_out.items():
         name = results.file(f"held-out-{kind}")
         caption = f"Held-out log-likelihood gain of the {kind} over the baseline"
-        draw = partial(figures.comparison, table)
+        draw = partial(figures.comparison, labels.cells(table))
         section.parts += [
             Table(name, f"{caption}, in nats a row.", table),
             Plot(name, f"{caption}, with standard errors by item.", draw),
         ]
-        findings.append(_held_out_finding(kind, table))
+        findings.append(_held_out_finding(kind, labels.cells(table)))
         section.methods.append(
             f"Held-out likelihood used {results.folds} folds by item. A gain had a one-sided "
             "paired permutation test over items and over readers, and the larger p is given."
@@ -116,9 +138,8 @@ def _method(results: PredictorTests) -> str:
     )
 
 
-def _finding(test: dict[str, Any], results: PredictorTests) -> str:
-    name = test["predictor"]
-    model = results.fits[name]
+def _finding(test: dict[str, Any], results: PredictorTests, labels: Labels) -> str:
+    name, model = labels.variable(test["predictor"]), results.fits[test["predictor"]]
     statistic = f"χ²({test['df']:.0f}) = {test['chisq']:.1f}, {p_text(test['p'])}"
     remarks = "" if model.converged else " The fit did not converge."
     if missing := results.baseline.nobs - model.nobs:
@@ -128,9 +149,11 @@ def _finding(test: dict[str, Any], results: PredictorTests) -> str:
     direction = "shows no clear net change"
     if test["lower"] > 0 or test["upper"] < 0:
         direction = "rises with it" if test["estimate"] > 0 else "falls with it"
-    return (
-        f"{name} improves on the baseline ({statistic}), and {outcome(model)} {direction}.{remarks}"
-    )
+    wording, what = wording_for(model, results.scale, labels), outcome(model, labels)
+    if size := results.sizes.get(test["predictor"]):
+        per = "SD, with its spillover" if results.spillover else "SD"
+        what, remarks = wording.outcome, wording.slope(per, *size) + remarks
+    return f"{name} improves on the baseline ({statistic}), and {what} {direction}.{remarks}"
 
 
 def _held_out_finding(kind: str, table: pd.DataFrame) -> str:

@@ -1,5 +1,6 @@
 """Tables for a manuscript: rounded, and as LaTeX and Word."""
 
+import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,11 +10,14 @@ import pandas as pd
 
 from gardenpath.files import atomic
 
+MOST_DECIMALS = 6  # anything smaller is a rounding error or a variance at its bound
+WRAPPED = 30  # characters: longer text goes on to further lines
 _LATEX = {
     **{c: f"\\{c}" for c in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"},
     **{"δ": r"$\delta$", "χ": r"$\chi$", "ρ": r"$\rho$", "²": "$^2$", "−": "$-$", "≥": r"$\geq$"},
+    **{"×": r"$\times$", "∞": r"$\infty$", "±": r"$\pm$"},
 }
 
 
@@ -25,6 +29,16 @@ def p_text(p: float) -> str:
     return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
 
 
+def rounded(value: float, decimals: int | None = None) -> str:
+    """To three figures unless told, with no exponent and a true minus sign."""
+    if not math.isfinite(value):
+        return "undefined" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    if decimals is None:
+        size = abs(round(value, MOST_DECIMALS))
+        decimals = min(max(2 - math.floor(math.log10(size)), 0), MOST_DECIMALS) if size else 0
+    return f"{round(value, decimals) + 0.0:.{decimals}f}".replace("-", "−")
+
+
 def _cell(column: str, value: Any) -> str:
     if pd.isna(value):
         return ""
@@ -32,15 +46,7 @@ def _cell(column: str, value: Any) -> str:
         return re.sub(r"[\x00-\x1f]", " ", str(value))
     if column == "p":
         return p_value(value)
-    if value.is_integer():
-        return f"{value:.0f}"
-    return (
-        f"{value:.1f}"
-        if abs(value) >= 10
-        else f"{value:#.3g}"
-        if abs(value) >= 1e-4
-        else f"{value:.1e}"
-    )
+    return rounded(value, 0 if value.is_integer() else 1 if abs(value) >= 10 else None)
 
 
 def formatted(frame: pd.DataFrame) -> list[list[str]]:
@@ -56,33 +62,52 @@ def numeric(frame: pd.DataFrame) -> list[bool]:
     return [pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes]
 
 
+def widths(frame: pd.DataFrame) -> list[int]:
+    """Each column's longest cell, in characters."""
+    return [max(map(len, cells)) for cells in zip(*formatted(frame), strict=True)]
+
+
 def latex(frame: pd.DataFrame, caption: str) -> str:
-    """Needs the booktabs package."""
+    """Needs the packages array, booktabs and graphicx. A table too wide is shrunk to fit."""
 
     def escaped(text: str) -> str:
         return text.translate(str.maketrans(_LATEX))
 
     header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in formatted(frame))
-    columns = "".join("lr"[right] for right in numeric(frame))
+    columns = "".join(
+        "r" if right else "l" if width <= WRAPPED else r">{\raggedright\arraybackslash}p{5cm}"
+        for right, width in zip(numeric(frame), widths(frame), strict=True)
+    )
     start = [
         r"\begin{table}",
         rf"\caption{{{escaped(caption)}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{columns}}}",
     ]
-    end = [r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
+    end = [r"\bottomrule", r"\end{tabular}}", r"\end{table}", ""]
     return "\n".join([*start, r"\toprule", header, r"\midrule", *rows, *end])
 
 
 def write_word(tables: Iterable[tuple[str, pd.DataFrame]], path: Path) -> None:
     from docx import Document
     from docx.enum.text import WD_ALIGN_PARAGRAPH
-    from docx.shared import Pt
+    from docx.oxml.ns import qn
+    from docx.shared import Inches, Pt, RGBColor
 
     document = Document()
     document.styles["Normal"].font.size = Pt(9)
+    document.styles["Caption"].font.color.rgb = RGBColor(0, 0, 0)
+    page = document.sections[0]
+    page.left_margin = page.right_margin = Inches(1)
     for number, (caption, frame) in enumerate(tables, 1):
         document.add_paragraph(_cell("", f"Table {number}. {caption}"), style="Caption")
         table = document.add_table(0, len(frame.columns), style="Light Shading")
+        table.autofit = False
+        look = table._tbl.tblPr.find(qn("w:tblLook"))  # rules above and below, and no bands
+        look.attrib.update({qn("w:val"): "0620", qn("w:firstColumn"): "0", qn("w:noHBand"): "1"})
+        shares = [min(width, WRAPPED) + 3 for width in widths(frame)]
+        for column, share in zip(table.columns, shares, strict=True):
+            column.width = Inches(share * min(6.5 / sum(shares), 0.085))
         for row in formatted(frame):
             for cell, text, right in zip(table.add_row().cells, row, numeric(frame), strict=True):
                 cell.text = text

@@ -4,8 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from gardenpath.errors import InputError
-from gardenpath.report.content import Section
-from gardenpath.report.models import ModelResults, model_sections
+from gardenpath.report.models import ModelResults
 from gardenpath.report.posterior import PosteriorResults
 from gardenpath.stats.bayes.posterior import Posterior
 from gardenpath.stats.fitting import fit
@@ -17,6 +16,7 @@ from gardenpath.study.dataset import Dataset
 from gardenpath.study.privacy import refuse_sentences
 from gardenpath.study.sample import Response, Sample, columns_named, responses, sample_for
 from gardenpath.study.spec import Model, Study
+from gardenpath.study.term_effects import cell_means, scale_of, slopes, term_effects
 
 FIT_OPTIONS = {
     *("ml", "link", "weights", "contrasts", "hypotheses", "split_factors", "simplify"),
@@ -24,15 +24,14 @@ FIT_OPTIONS = {
 }
 
 
-def sections_for(study: Study, dataset: Dataset, model: Model) -> list[Section]:
-    """A formula with nothing before its ~ is fitted to each of the study's measures."""
+def fit_model(study: Study, dataset: Dataset, model: Model) -> tuple[list[ModelResults], list[str]]:
+    """The fits, and the measures that do not vary. A formula with nothing before its ~ is fitted
+    to each of the study's measures."""
     try:
         if split(model.formula, "~")[0].strip():
             named = Response("", "", model.family or "gaussian")
-            return model_sections(
-                [_fitted(study, model, named, _sample(study, dataset, model, ""))]
-            )
-        fitted, notes, measures = [], [], responses(study, dataset)
+            return [_fitted(study, dataset, model, named, _sample(study, dataset, model, ""))], []
+        fitted, constant, measures = [], [], responses(study, dataset)
         if model.priors and len({response.family for response in measures}) > 1:
             raise InputError(
                 "one set of priors cannot suit both durations and measures that are 0 or 1. "
@@ -42,16 +41,12 @@ def sections_for(study: Study, dataset: Dataset, model: Model) -> list[Section]:
             sample = _sample(study, dataset, model, response.text)
             values = sample.rows[columns_named(sample.rows, [response.text])[0]]
             if response.label and values.nunique() < 2:
-                notes.append(
-                    f"{response.label} does not vary in the rows of the model '{model.name}'."
-                )
+                constant.append(response.label)
             else:
-                fitted.append(_fitted(study, model, response, sample))
+                fitted.append(_fitted(study, dataset, model, response, sample))
     except InputError as error:
         raise InputError(f"{study.path}, model '{model.name}': {error}") from None
-    sections = model_sections(fitted) or [Section(f"Model: {model.name}", list(notes))]
-    sections[0].findings += notes
-    return sections
+    return fitted, constant
 
 
 def _sample(study: Study, dataset: Dataset, model: Model, response: str) -> Sample:
@@ -65,7 +60,9 @@ def _sample(study: Study, dataset: Dataset, model: Model, response: str) -> Samp
     return sample.complete(formula.variables)
 
 
-def _fitted(study: Study, model: Model, response: Response, sample: Sample) -> ModelResults:
+def _fitted(
+    study: Study, dataset: Dataset, model: Model, response: Response, sample: Sample
+) -> ModelResults:
     if sample.rows.empty:
         reasons = "; ".join(f"{why} ({count:,})" for why, count in sample.left_out.items() if count)
         raise InputError(f"every row is left out: {reasons}. Check 'where' and [cleaning].")
@@ -85,7 +82,19 @@ def _fitted(study: Study, model: Model, response: Response, sample: Sample) -> M
     if model.bootstrap:
         intervals = result.bootstrap(model.bootstrap, seed=study.spec.seed, jobs=study.jobs)
         found = replace(found, bootstrap=intervals, samples=model.bootstrap)
-    return replace(found, anova=result.anova() if any(result.design.fixed.terms) else None)
+    if not any(result.design.fixed.terms):
+        return found
+    anova, scale = result.anova(), scale_of(result, dataset.measures)
+    if scale.unit == "model":
+        return replace(found, anova=anova)
+    return replace(
+        found,
+        anova=anova,
+        scale=scale,
+        term_effects=term_effects(result, scale, anova, codings),
+        slopes=slopes(result, scale),
+        cell_means=cell_means(result, scale),
+    )
 
 
 def _means(result: MixedResults | Posterior, factors: list[str]) -> dict[str, Any]:

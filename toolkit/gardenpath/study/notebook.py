@@ -17,6 +17,10 @@ def clean(data: Source, study: str | Path | None = None, **rules: Any) -> pd.Dat
     here in their place. A time that fails one is made missing, so that no fit or mean uses it:
     `excluded` says why, and `rt_raw` keeps it. Each eye-tracking measure has its own
     `excluded_NAME` and `NAME_raw`.
+
+    >>> cleaned = gp.clean(times, max_rt=500)
+    >>> bool(cleaned["rt"].max() <= 500 < cleaned["rt_raw"].max())
+    True
     """
     spec = read_study(Path(study)) if study else None
     given = (spec.cleaning.model_dump(exclude_unset=True) if spec else {}) | rules

@@ -15,19 +15,23 @@ from gardenpath.files import NORMS, model_digest
 from gardenpath.predictors.explain import explanation
 from gardenpath.predictors.predict import batches, make_job
 from gardenpath.report.content import Report, Section, name_apart
+from gardenpath.report.data import data_section
 from gardenpath.report.folder import write_report
+from gardenpath.report.labels import Labels
+from gardenpath.report.models import model_sections
 from gardenpath.report.output import Output, default_folder
 from gardenpath.report.predictors import predictor_sections
 from gardenpath.stats.formula import expand
-from gardenpath.study.accounting import data_section
+from gardenpath.study.accounting import account_for
 from gardenpath.study.dataset import Dataset, load_dataset
 from gardenpath.study.item_effects import effects_section
-from gardenpath.study.models import sections_for
+from gardenpath.study.models import fit_model
 from gardenpath.study.predictor_tests import compare_predictors
 from gardenpath.study.privacy import refuse_sentences
 from gardenpath.study.replication import narayanan_jurafsky, pado_keller_crocker
 from gardenpath.study.sample import responses
 from gardenpath.study.spec import Study, StudyFile, read_study
+from gardenpath.study.term_effects import with_sizes
 
 PAPERS = {
     "narayanan-jurafsky-2004": narayanan_jurafsky,
@@ -60,7 +64,15 @@ def run(
     output: str | Path | None = None,
     jobs: int = 1,
 ) -> StudyResults:
-    """Files are looked for in `data`, then beside the study. `output` defaults to reports/NAME."""
+    """Files are looked for in `data`, then beside the study. `output` defaults to reports/NAME.
+
+    >>> times.to_csv("times.csv", index=False)
+    >>> with open("pilot.toml", "w") as file:
+    ...     print("data.reading_times = 'times.csv'", file=file)
+    ...     print("analysis.predictors = []", file=file)
+    >>> gp.run("pilot.toml").report.as_posix()
+    'reports/pilot/report.html'
+    """
     path = Path(study) / "study.toml" if Path(study).is_dir() else Path(study)
     if data and not Path(data).is_dir():
         raise InputError(f"{data}: no such folder. Check the path given for the data.")
@@ -95,7 +107,7 @@ def run(
 
 
 def _report(study: Study) -> Report:
-    spec = study.spec
+    spec, labels = study.spec, Labels(study.spec.labels)
     report = Report(
         spec.title or study.path.stem,
         [],
@@ -103,6 +115,7 @@ def _report(study: Study) -> Report:
         spec.data.credit,
         bool(spec.data.simulate),
         spec.data.restricted,
+        labels=labels,
     )
     if spec.replication:
         report.sections = PAPERS[spec.replication.paper].sections(study, spec.replication)
@@ -111,7 +124,7 @@ def _report(study: Study) -> Report:
     report.private = dataset.private
     try:
         refuse_sentences(study, dataset, _listed(spec))
-        report.sections = [data_section(study, dataset)]
+        report.sections = [data_section(account_for(study, dataset), labels)]
     except InputError as error:
         raise InputError(f"{study.path}: {error}") from None
     if spec.effects:
@@ -122,9 +135,9 @@ def _report(study: Study) -> Report:
             )
         report.sections.append(effects_section(study, dataset, spec.effects))
     for model in spec.models:
-        report.sections += sections_for(study, dataset, model)
+        report.sections += model_sections(model.name, *fit_model(study, dataset, model), labels)
     if spec.analysis.predictors or spec.analysis.theories:
-        report.sections += _predictor_sections(study, dataset)
+        report.sections += _predictor_sections(study, dataset, labels)
     report.data, report.explained = dataset.rows, _explained(study, dataset.stimuli)
     if len(dataset.stimuli) > MOST_BROWSED:
         report.sections[0].parts.append(
@@ -143,13 +156,13 @@ def _listed(spec: StudyFile) -> list[str]:
     return [*variables, *(f"`{name}`" for name in columns if name)]
 
 
-def _predictor_sections(study: Study, dataset: Dataset) -> list[Section]:
+def _predictor_sections(study: Study, dataset: Dataset, labels: Labels) -> list[Section]:
     analysis, seed = study.spec.analysis, study.spec.seed
     try:
         tests = [compare_predictors(dataset, analysis, r, seed) for r in responses(study, dataset)]
     except InputError as error:
         raise InputError(f"{study.path}, [analysis]: {error}") from None
-    return predictor_sections(tests)
+    return predictor_sections([with_sizes(test, dataset.measures) for test in tests], labels)
 
 
 def _explained(study: Study, stimuli: pd.DataFrame) -> pd.DataFrame:

@@ -133,6 +133,7 @@ class StudyFile(Settings):
     predictors: Predictors = Predictors()
     analysis: Analysis = Analysis()
     models: list[Model] = []
+    labels: dict[str, str] = {}
     effects: Effects | None = None
     replication: Replication | None = None
 
