@@ -1,9 +1,12 @@
 """The verbs that join stimuli, predictors and reading times."""
 
+import os
+import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from gardenpath.predictors import check as checking
@@ -14,9 +17,21 @@ from gardenpath.reading.sentences import as_stimuli, sentences_in
 from gardenpath.stimuli import Stimuli
 from gardenpath.tables import plain
 
+Sentences: TypeAlias = Stimuli | pd.Series | np.ndarray
+
+
+def _table(stimuli: Sentences) -> pd.DataFrame:
+    """Text is a sentence if it has several words, is no file, and does not end as a file does."""
+    if isinstance(stimuli, pd.Series | np.ndarray):
+        return as_stimuli(stimuli.tolist())
+    if isinstance(stimuli, str) and stimuli.split()[1:] and not os.path.exists(stimuli):
+        named_as_file = re.search(r"\.[A-Za-z]\w{1,6}$|\S[/\\]", stimuli)
+        return as_stimuli(stimuli if named_as_file else [stimuli])
+    return as_stimuli(stimuli)
+
 
 def predict(
-    stimuli: Stimuli,
+    stimuli: Sentences,
     by: str = "word",
     predictors: Names = None,
     jobs: int = 1,
@@ -25,19 +40,22 @@ def predict(
     cache: str | Path | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """Predictors for each word or region of a table, a list of sentences or a raw export.
+    """Predictors for each word or region of a sentence, of several, a table or a raw export.
 
     The options are `preset`, `grammar`, `norms`, `weights`, `w_flip`, `beam`, `criterion`,
     `verb_frames`, `sources`, `measures`, `linking` and `lm`: see docs/predictors.md.
+
+    >>> gp.predict("The horse raced past the barn fell.").query("flip == 1")["word"].tolist()[-1]
+    'fell.'
     """
-    table = as_stimuli(stimuli)
+    table = _table(stimuli)
     job = make_job(table, by, predictors, **options)
     return pd.concat(predict_batches(table, job, jobs, scheduler, cache), ignore_index=True)
 
 
 def merge(
     reading_times: Raw,
-    stimuli: Stimuli | None = None,
+    stimuli: Sentences | None = None,
     by: str = "word",
     predictors: Names = None,
     jobs: int = 1,
@@ -51,20 +69,30 @@ def merge(
     key: str | Path | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """Reading times with their predictors. Without `stimuli`, the sentences come from the times."""
+    """Reading times with their predictors. Without `stimuli`, the sentences come from the times.
+
+    >>> merged = gp.merge(times, predictors="surprisal")
+    >>> len(merged) == len(times), "surprisal" in merged
+    (True, True)
+    """
     times = read_times(reading_times, format, columns, pattern, wide, keep, time_unit, key)
-    table = sentences_in(times) if stimuli is None else as_stimuli(stimuli)
+    table = sentences_in(times) if stimuli is None else _table(stimuli)
     return plain(
         merge_times(times, table, by, lambda s, unit: predict(s, unit, predictors, jobs, **options))
     )
 
 
 def check(
-    stimuli: Stimuli, region: str | None = None, controls: Sequence[str] = (), **options: Any
+    stimuli: Sentences, region: str | None = None, controls: Sequence[str] = (), **options: Any
 ) -> pd.DataFrame:
     """One row for each thing to look at before running anyone.
 
     `region` names the disambiguating region and `controls` the unambiguous conditions; both are
     otherwise known by their usual names.
+
+    >>> gp.check("The dog chased the zorblax / today.", region="2")[["check", "word"]].head(2)
+              check     word
+    0  unknown word  zorblax
+    1      back-off  zorblax
     """
-    return checking.check(as_stimuli(stimuli), region, controls, **options)
+    return checking.check(_table(stimuli), region, controls, **options)

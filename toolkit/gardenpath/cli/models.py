@@ -169,7 +169,7 @@ def fit(
         raise InputError("--held-out needs a baseline given with --against.")
     asked = Means(listed(means), listed(by), pairs(at, "--at"), scale, test, trends, adjust)
     table, coding = read_table(data), pairs(contrasts, "--contrasts")
-    response = {"family": family, "link": link, "weights": weights}
+    response: dict[str, Any] = {"family": family, "link": link, "weights": weights}
     result = gardenpath.fit(
         table,
         formula,
