@@ -4,6 +4,7 @@ import re
 import pytest
 
 import gardenpath as gp
+from gardenpath.report.tables import rounded
 
 MODEL = "[[models]]\nname = 'm'\nwhere = { region = 'critical' }\n"
 FORMULA = "log(rt) ~ condition + (1 | subject)"
@@ -53,7 +54,7 @@ def test_a_study_fits_other_families_with_their_links_and_weights(run_study, sim
     about = [text for text in study.findings if text.startswith("In the model")]
     assert len(about) == 2 and "ms longer for" in about[0]
     slope = study.fits["model r"].params.iloc[-1]
-    assert f"the log-odds of a higher rating (b = {slope:.3g}" in about[1]
+    assert f"the log-odds of a higher rating (b = {rounded(slope)}," in about[1]
     methods = (study.report.parent / "methods.txt").read_text()
     assert "in the gamma family with the inverse link, weighted by my weight" in methods
 
