@@ -88,6 +88,14 @@ def latex(frame: pd.DataFrame, caption: str) -> str:
     return "\n".join([*start, r"\toprule", header, r"\midrule", *rows, *end])
 
 
+def _inches(frame: pd.DataFrame) -> list[float]:
+    """On a line of 6.5 inches. Text gives way, since a number must not break."""
+    wanted = 0.17 + 0.075 * pd.Series(widths(frame)).clip(upper=WRAPPED)
+    is_number = pd.Series(numeric(frame))
+    room = max(6.5 - wanted[is_number].sum(), 1.0)
+    return wanted.where(is_number, wanted * room / max(wanted[~is_number].sum(), room)).tolist()
+
+
 def write_word(tables: Iterable[tuple[str, pd.DataFrame]], path: Path) -> None:
     from docx import Document
     from docx.enum.text import WD_ALIGN_PARAGRAPH
@@ -96,6 +104,7 @@ def write_word(tables: Iterable[tuple[str, pd.DataFrame]], path: Path) -> None:
 
     document = Document()
     document.styles["Normal"].font.size = Pt(9)
+    document.styles["Normal"].font.name = "Times New Roman"
     document.styles["Caption"].font.color.rgb = RGBColor(0, 0, 0)
     page = document.sections[0]
     page.left_margin = page.right_margin = Inches(1)
@@ -105,9 +114,8 @@ def write_word(tables: Iterable[tuple[str, pd.DataFrame]], path: Path) -> None:
         table.autofit = False
         look = table._tbl.tblPr.find(qn("w:tblLook"))  # rules above and below, and no bands
         look.attrib.update({qn("w:val"): "0620", qn("w:firstColumn"): "0", qn("w:noHBand"): "1"})
-        shares = [min(width, WRAPPED) + 3 for width in widths(frame)]
-        for column, share in zip(table.columns, shares, strict=True):
-            column.width = Inches(share * min(6.5 / sum(shares), 0.085))
+        for column, width in zip(table.columns, _inches(frame), strict=True):
+            column.width = Inches(width)
         for row in formatted(frame):
             for cell, text, right in zip(table.add_row().cells, row, numeric(frame), strict=True):
                 cell.text = text
