@@ -51,5 +51,5 @@ def test_a_missing_file_is_not_taken_for_a_sentence(name):
 
 
 def test_rs_order_of_arguments_says_what_to_swap():
-    with pytest.raises(gp.InputError, match="Swap the two"):
+    with pytest.raises(gp.InputError, match="Swap them"):
         gp.fit("rt ~ load", pd.DataFrame({"rt": [1, 2, 4], "load": [1, 2, 3]}))

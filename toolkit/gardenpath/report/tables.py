@@ -90,7 +90,7 @@ def latex(frame: pd.DataFrame, caption: str) -> str:
 
 def _inches(frame: pd.DataFrame) -> list[float]:
     """On a line of 6.5 inches. Text gives way, since a number must not break."""
-    wanted = 0.17 + 0.075 * pd.Series(widths(frame)).clip(upper=WRAPPED)
+    wanted = 0.19 + 0.082 * pd.Series(widths(frame)).clip(upper=WRAPPED)
     is_number = pd.Series(numeric(frame))
     room = max(6.5 - wanted[is_number].sum(), 1.0)
     return wanted.where(is_number, wanted * room / max(wanted[~is_number].sum(), room)).tolist()
