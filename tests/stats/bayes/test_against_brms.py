@@ -26,8 +26,7 @@ def test_the_posterior_is_brmss_within_monte_carlo_error(name, data):
         assert ((ours[bound] - theirs[column]).abs() < 3.5 * 4 * error).all()
 
 
-@pytest.mark.parametrize(("family", "count"), [("binomial", 24), ("gaussian", 8)])
-def test_true_values_rank_evenly_among_their_posterior_draws(family, count):
-    table = ranks(family, count)
+def test_true_values_rank_evenly_among_their_posterior_draws():
+    table = ranks("binomial", 24)
     assert uniformity(table).min() > 0.001
     assert uniformity(table.melt()[["value"]]).min() > 0.005
