@@ -135,3 +135,8 @@ def test_most_garden_paths_flip_and_few_controls_or_plain_sentences(root):
     plain = gp.predict(root / "stimuli/plain.txt", predictors="flip,conflict")
     assert plain.groupby("item")["flip"].max().mean() < 0.08
     assert plain["conflict"].mean() < 0.02
+
+
+def test_a_norm_of_zero_leaves_the_only_possible_object_in_place():
+    norms = pd.DataFrame({"verb": ["eat"], "noun": "hay", "role": "patient", "probability": 0})
+    assert gp.predict(["The horse ate the hay."], norms=norms)["misfit"].iloc[-1] > 3

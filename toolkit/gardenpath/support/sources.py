@@ -36,7 +36,8 @@ def built_in(choices: Choices, fits: Fits, readings_valence: Floats) -> dict[str
     bigram = np.exp2(-bigram_bits(fits.parses).clip(max=1000))[choices.word, None]
     return {
         "syntax": choices.syntax,
-        "valence": valence,
+        # A norm of 0 must not rule out the only option that is left.
+        "valence": valence.clip(min=1e-12),
         "prepositions": sites.spread(shape, preposition_preference(sites), 1.0),
         "reference": sites.spread(shape, reference(sites), 1.0),
         "concord": sites.spread(shape, concord(sites), 1.0),
