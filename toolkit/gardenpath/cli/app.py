@@ -115,7 +115,9 @@ def key_path(
 ) -> Path | None:
     """Where the readers' key goes: as given, or in `private/` beside the output."""
     if key is None and output is not None:
-        key = output.parent / "private" / f"{output.stem}-readers.csv"
+        # Two outputs that differ only in their format may hold different readers.
+        name = output.name.removesuffix(".csv")
+        key = output.parent / "private" / f"{name}-readers.csv"
     check_output(key, inputs)
     if key and output and key.resolve() == output.resolve():
         raise InputError(f"{key} is both the output and the key. Choose another name for one.")

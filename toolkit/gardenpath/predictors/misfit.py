@@ -17,4 +17,5 @@ def misfit(words: Words) -> Floats:
     earlier[~choices.continued[rows]] = NEUTRAL**3
     # Both by the present syntax, so that a change of reading is not charged here too.
     before, after = ((choices.syntax[rows] * fit).sum(axis=1) + 1e-9 for fit in (earlier, valence))
-    return np.bincount(choices.word[rows], np.log2(before / after), len(words.analysis.words))
+    bits = np.log2(before / after)
+    return np.bincount(choices.word[rows], bits, len(words.analysis.words)).astype(float)
