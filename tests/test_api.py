@@ -9,7 +9,7 @@ import pytest
 import gardenpath as gp
 from gardenpath.reading.simulate import simulate_times
 
-EXAMPLES = [name for name in gp.__all__ if ">>>" in (getattr(gp, name).__doc__ or "")]
+EXAMPLES = [name for name in gp.__all__ if name != "InputError"]
 
 
 @pytest.fixture(scope="module")

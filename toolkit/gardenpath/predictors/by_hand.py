@@ -95,6 +95,11 @@ def by_hand(table: Source, **options: Any) -> pd.DataFrame:
 
     Every other column but `item`, `condition` and `position` is a source of support, and an empty
     cell says nothing. `frame` and columns that begin with `fit` go through the valence net.
+
+    >>> table = pd.DataFrame({"word": ["a", "a", "b", "b"], "interpretation": ["MC", "RR"] * 2})
+    >>> table["syntax"] = [0.9, 0.1, 0.2, 0.8]
+    >>> by_hand(table)["flip"].tolist()
+    [0, 1]
     """
     given, settings = _Given(table), make_options(**options)
     contests = given.contests(settings.weights)
@@ -109,7 +114,13 @@ def by_hand(table: Source, **options: Any) -> pd.DataFrame:
 
 def fit_weights(table: Source) -> dict[str, float]:
     """The sources' weights that best predict `completions`, the count or share of sentence
-    completions with each interpretation. The table is otherwise as for `by_hand`."""
+    completions with each interpretation. The table is otherwise as for `by_hand`.
+
+    >>> table = pd.DataFrame({"word": ["a", "a", "b", "b"], "interpretation": ["MC", "RR"] * 2})
+    >>> table["syntax"] = [0.9, 0.1, 0.2, 0.8]
+    >>> round(fit_weights(table.assign(completions=[81, 1, 4, 64]))["syntax"], 1)
+    2.0
+    """
     given = _Given(table, "completions")
     counts = numbers(given.table, "completions").fillna(0)
     refuse(given.table, counts < 0, "completions", "but a count cannot be negative.")

@@ -74,7 +74,12 @@ def interpretation_net(
 
 
 def tree_net(brackets: str, grammar: str | Path) -> Net:
-    """N&J's Appendix A: a parse tree as a net, under a PCFG in NLTK's format."""
+    """N&J's Appendix A: a parse tree as a net, under a PCFG in NLTK's format.
+
+    >>> _ = open("g.pcfg", "w").write("S -> 'a' B [1.0]\\nB -> 'b' [0.3] | 'c' [0.7]")
+    >>> print(round(tree_net("(S a (B b))", "g.pcfg").query()["B", "b"], 2))
+    0.3
+    """
     rules = {(str(r.lhs()), *map(str, r.rhs())): r.prob() for r in read_rules(Path(grammar))[1]}
 
     def probability(subtree: Tree) -> float:

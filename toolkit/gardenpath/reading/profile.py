@@ -13,6 +13,9 @@ def profile(merged: Source, level: float = 0.95, measure: str = "rt") -> pd.Data
 
     Excluded rows are left out, and a table that has not been cleaned gets a study's default rules.
     Sentences without regions line up by `critical_position`, or else by position.
+
+    >>> sorted(set(profile(times)["condition"]))
+    ['ambiguous', 'unambiguous']
     """
     rows = read_table(merged, [measure, "condition", "position"])
     cleaned = measures_in(rows, Cleaning(), {measure: Limits()})[measure]

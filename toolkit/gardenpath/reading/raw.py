@@ -81,6 +81,10 @@ def read(
     `pattern` splits a trial's label with the groups `item` and `condition`. `time_unit` is "s",
     "ms" or "us". Whatever could identify a reader is left out unless `keep` names it, and is
     written to the file `key` if one is given.
+
+    >>> times.rename(columns={"rt": "latency"}).to_csv("times.csv", index=False)
+    >>> len(read("times.csv", columns={"rt": "latency"})) == len(times)
+    True
     """
     return plain(read_times(sources, format, columns, pattern, wide, keep, time_unit, key))
 

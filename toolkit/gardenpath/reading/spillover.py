@@ -31,6 +31,9 @@ def spillover(data: Source, columns: str | Sequence[str], lags: int = 2) -> pd.D
     The rows may be in any order, and some may have been removed: a lag is found by `position`. A
     column that describes the stimuli is taken from any reader's row for the earlier word, and any
     other, such as `rt`, from the same trial.
+
+    >>> list(spillover(times, "rt", lags=2))[-2:]
+    ['rt_lag1', 'rt_lag2']
     """
     names = [columns] if isinstance(columns, str) else list(columns)
     if lags < 0:

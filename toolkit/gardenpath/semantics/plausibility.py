@@ -125,6 +125,10 @@ def plausibility(
     `model="pkc"`, or a folder from `gardenpath train roles`, gives the joint probability of Padó,
     Keller & Crocker's model instead, with the `smoothing` steps named. It is missing where that
     model has no coverage.
+
+    >>> triples = pd.DataFrame({"verb": "eat", "noun": ["soup", "brick"], "role": "patient"})
+    >>> plausibility(triples)["plausibility"].is_monotonic_decreasing
+    True
     """
     table = read_table(triples, ["verb", "noun", "role"], ["plausibility"])
     verbs, nouns, roles = (

@@ -181,7 +181,11 @@ class RoleModel:
 def load_roles(
     folder: str | Path | None = None, smoothing: Collection[str] = SMOOTHING
 ) -> RoleModel:
-    """The model trained on FrameNet 1.7, or one from `gardenpath train roles`."""
+    """The model trained on FrameNet 1.7, or one from `gardenpath train roles`.
+
+    >>> list(load_roles().assign("fire", [("employer", "subject")]))
+    ['noun', 'function', 'sense', 'role', 'p']
+    """
     steps = frozenset(choose(step, SMOOTHING, "smoothing step") for step in smoothing)
     return _bundled(steps) if folder is None else _load(Path(folder), steps)
 

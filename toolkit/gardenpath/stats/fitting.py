@@ -44,6 +44,9 @@ def fit(
 
     The result is a `MixedResults`, or with `bayes` a `Posterior` under `priors` in brms's spelling,
     as {"b": "normal(0, 0.1)"}, from `chains` of so many `draws`.
+
+    >>> list(fit(times, "log(rt) ~ condition + (1 | subject)").params.index)
+    ['(Intercept)', 'conditionunambiguous']
     """
     sampling = Sampling(draws, chains, seed)
     if not bayes and (priors or (draws, chains) != (Sampling.draws, Sampling.chains)):

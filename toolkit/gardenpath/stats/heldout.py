@@ -49,6 +49,10 @@ def held_out(
     The test is for a gain. It flips the sign of whole levels, since the rows of one level are not
     independent. It does the same for each column in `also`, and the largest p counts. A row that
     the other folds cannot predict, such as one with a level that they lack, is `left_out`.
+
+    >>> baseline = "log(rt) ~ (1 | subject)"
+    >>> len(held_out(times, baseline, {"position": baseline + " + position"}, folds=2))
+    1
     """
     formulas = [parse_formula(text) for text in (baseline, *models.values())]
     if len({formula.response for formula in formulas}) > 1:

@@ -10,7 +10,12 @@ from gardenpath.stats.solver import Estimates, solve
 
 
 def compare(*fits: MixedResults) -> pd.DataFrame:
-    """Test each model against the next smaller one, refitted by ML on the rows they all share."""
+    """Test each model against the next smaller one, refitted by ML on the rows they all share.
+
+    >>> fits = [gp.fit(times, f"log(rt) ~ {x} + (1 | subject)") for x in ("1", "position")]
+    >>> len(compare(*fits))
+    2
+    """
     if len(fits) < 2 or len({(len(f.design.used), f.model.family) for f in fits}) > 1:
         raise InputError("A comparison needs two or more fits of one family to the same table.")
     rows = np.logical_and.reduce([fit.design.used for fit in fits])
