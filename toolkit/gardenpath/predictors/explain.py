@@ -48,7 +48,7 @@ def explanation(words: Words, shown: float = ALIVE) -> pd.DataFrame:
     live = _live(contests)
     followed = np.isin(choice, [*choice[support.row], *choice[live]])
     peak = pd.DataFrame(contests.posterior).groupby(choice).transform("max").to_numpy()
-    # A word that is ruled out as a host or filler keeps its line, at 0.
+    # What this very word rules out keeps its line, at 0.
     listed = (choices.syntax > 0) | _just_lost(contests)
     row, option = np.nonzero((peak >= shown) & listed & followed[:, None])
     word, cells = choices.word[row], list(zip(row.tolist(), option.tolist(), strict=True))
@@ -88,8 +88,8 @@ def _live(contests: Contests) -> np.ndarray:
 
 
 def _just_lost(contests: Contests) -> np.ndarray:
-    sited = contests.choices.continued & ~contests.choices.of_reading
-    return sited[:, None] & (np.roll(contests.posterior, 1, axis=0) > FELT)
+    same_options = contests.choices.continued & ~np.roll(contests.choices.fresh, 1)
+    return same_options[:, None] & (np.roll(contests.choices.syntax, 1, axis=0) >= ALIVE)
 
 
 def _roles(analysis: Analysis, row: int, option: int) -> str:
