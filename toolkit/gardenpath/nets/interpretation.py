@@ -21,7 +21,7 @@ def weighted(support: Floats, weight: float, options: np.ndarray) -> Floats:
     """As a share of the best option's. A weight is an exponent: eq. 47's factor would cancel."""
     top = support.max(axis=1, keepdims=True, where=options, initial=0)
     relative = np.divide(support, top, out=np.zeros(support.shape), where=options & (top > 0))
-    return np.power(relative, weight, out=relative, where=options)
+    return relative if weight == 1 else np.power(relative, weight, out=relative, where=options)
 
 
 def combined_support(sources: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
@@ -36,5 +36,8 @@ def combined_support(sources: Mapping[str, Floats], weights: Mapping[str, float]
     for one in np.unique(kind[kind > 0]):
         cases = np.nonzero(options & (kind == one)[:, None])
         parents = {name: s[cases] for at, (name, s) in enumerate(held.items()) if one >> at & 1}
-        support[cases] = last_marginal(interpretation_nodes(parents))[:, 1]
+        if len(parents) == 1:
+            (support[cases],) = parents.values()
+        else:
+            support[cases] = last_marginal(interpretation_nodes(parents))[:, 1]
     return support

@@ -168,8 +168,8 @@ def interpretation(
     parser: Parser, parses: Parses, choices: Choices, row: int, option: int
 ) -> Reading:
     """An option, in plain words."""
-    question = choices.question[row]
-    if question == Question.READING:
+    if choices.of_reading[row]:
         return parser.readings[option]
+    question = choices.question[row]
     site = parses.tokens[choices.pivot[row] + DIRECTIONS[question] * option]
     return Reading(f"{ASKED[question].wording} '{site}'" if option else NO_GAP)

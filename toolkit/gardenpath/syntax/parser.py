@@ -41,6 +41,7 @@ class Parser:
     class_reading: NDArray[np.int64]
     class_kind: NDArray[np.int64]
     readings: tuple[Reading, ...]  # with and without their details
+    spare: list[Chart] = field(default_factory=list)
 
     @cached_property
     def parents(self) -> NDArray[np.int64]:
@@ -171,7 +172,9 @@ def parse(parser: Parser, sentences: Sequence[Sentence], interpret: bool) -> Par
         first += [start] * (len(tokens) - start)
         bounds.append(len(tokens))
 
-    chart, words = parser.chart(), np.array(rows, np.int64)
+    # Fresh memory costs as much as parsing in it, so a chart is kept, unless a sentence swelled it.
+    chart = parser.spare.pop() if parser.spare else parser.chart()
+    words = np.array(rows, np.int64)
     probability, links = np.empty((len(tokens), 3)), [np.empty(0, LINKED)]
     ends_word = np.isin(np.arange(len(tokens)), ends)
     posteriors = np.zeros((len(tokens), WINDOW * interpret, len(parser.class_kind)))
@@ -194,6 +197,8 @@ def parse(parser: Parser, sentences: Sequence[Sentence], interpret: bool) -> Par
                 f"'{' '.join(tokens[start : start + len(read) + 1])}'. Add the rule it lacks."
             )
         probability[start:end] = read
+    if chart.capacity == Chart.capacity:
+        parser.spare.append(chart)
     first_of, word_of, end_of = (np.array(values, np.int64) for values in (first, word, ends))
     return Parses(
         tokens,

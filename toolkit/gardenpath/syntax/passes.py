@@ -47,7 +47,7 @@ class Chart:
     emissions: Emissions
     cutoffs: tuple[float, float] = (1e-15, 1e-15)  # as `Flow` has them
     longest: int = 0
-    capacity: int = 1 << 20  # untouched memory costs nothing
+    capacity: int = 1 << 21  # untouched memory costs nothing
 
     def _allocate(self) -> None:
         columns, states = self.longest + 2, len(self.grammar.tables.states)
