@@ -9,5 +9,5 @@ results   coefficients, surface, satterthwaite, varcorr, prediction, scales, gri
 tests     anova, deletion, multiplicity, marginal, forecast, profile, bootstrap
 priors    bayes (a package, with stages of its own)
 users     inference, model (the statsmodels face of all the above), fitting, likelihood_ratio,
-          heldout, copies, power
+          heldout, copies, power, partial_effects
 """
