@@ -20,7 +20,9 @@ def picks(support: Support) -> tuple[Ints, Ints]:
     offered = fit * (np.maximum(syntax, support.syntax_before) >= least)
     best_fit = offered >= offered.max(axis=1, keepdims=True) * (1 - TIE)
     best_syntax = syntax >= syntax.max(axis=1, keepdims=True) * (1 - TIE)
-    ours, its = np.where(best_syntax, fit, -1).argmax(1), np.where(best_fit, syntax, -1).argmax(1)
+    ours = np.where(best_syntax, fit, -1).argmax(axis=1)
+    liked = np.where(syntax >= least, 1 + syntax, syntax + support.syntax_before / 2)
+    its = np.where(best_fit, liked, -1).argmax(axis=1)
     return ours, np.where(support.stance[ours] == support.stance[its], ours, its)
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gardenpath.constants import ALIVE, NOTICED, WINDOW
 from gardenpath.support.contests import Contests
-from gardenpath.syntax.choices import Question
+from gardenpath.syntax.choices import Choices, Question
 from gardenpath.syntax.links import Floats, Ints
 
 SITE_LABELS = ("no word so far", *(f"the word {n} away" for n in range(1, WINDOW)))
@@ -57,6 +57,14 @@ def movement(contests: Contests, first: Ints, last: Ints) -> tuple[Floats, Float
     return before, after
 
 
+def _syntax_before(choices: Choices, start: Ints, row: Ints) -> Floats:
+    """A bare form's support is shared out among the frames that it has now."""
+    earlier = choices.syntax[start - 1] * choices.continued[start, None]
+    now, same_form = choices.syntax[row], choices.parent[:, None] == choices.parent
+    passed = earlier[:, choices.parent] * now / (now @ same_form + 1e-300)
+    return np.where(choices.fresh[start - 1, None], passed, earlier)
+
+
 def focus(contests: Contests, unit: Ints) -> Support:
     """`unit` numbers each word's region, or the words themselves."""
     choices, (preferred, lowest) = contests.choices, contests.history
@@ -103,7 +111,7 @@ def focus(contests: Contests, unit: Ints) -> Support:
         preferred[row] + readings * sited,
         laid_out(before[at]),
         laid_out(after[at]),
-        laid_out(choices.syntax[start - 1] * choices.continued[start, None]),
+        laid_out(_syntax_before(choices, start, row)),
         demoted[at],
         laid_out(lowest[row]),
         stance,
