@@ -10,7 +10,7 @@ demo: $(READY)
 	$(BIN)/gardenpath run analysis/demo.toml -o reports/demo
 
 test: $(READY)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .
