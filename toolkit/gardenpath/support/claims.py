@@ -53,8 +53,8 @@ class Claims:
         )
         gained, lost = self.ripe & (belief > firm), against > loose
         held = self.ripe & (prior > firm) & ~choices.of_reading[:, None]
-        rows = np.flatnonzero(~choices.continued)
-        while len(rows := rows[np.append(choices.continued, False)[rows + 1]] + 1):
+        rows, continued = np.flatnonzero(~choices.continued), np.append(choices.continued, False)
+        while len(rows := rows[continued[rows + 1]] + 1):
             held[rows] = held[rows - 1] & ~lost[rows - 1] | gained[rows - 1]
         return np.asarray((held & lost).any(axis=1))
 
