@@ -11,6 +11,7 @@ from gardenpath.syntax.links import Floats, Ints
 from gardenpath.syntax.parser import Parses
 
 AGENT, PATIENT, RECIPIENT = range(3)
+WITHOUT_ARGUMENTS = NEUTRAL**3  # the fit of a verb whose three places are empty
 
 
 @dataclass(frozen=True)

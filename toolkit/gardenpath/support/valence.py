@@ -18,7 +18,7 @@ from gardenpath.nets.valence import Argument, frame_support, valence_nodes
 from gardenpath.semantics.norms import ROLES
 from gardenpath.semantics.plausibility import NORM
 from gardenpath.semantics.words import verb_lemma
-from gardenpath.support.fit import Fits
+from gardenpath.support.fit import WITHOUT_ARGUMENTS, Fits
 from gardenpath.syntax.choices import Choices, Question
 from gardenpath.syntax.links import Floats, Ints, direction
 from gardenpath.syntax.parser import Parser
@@ -68,7 +68,6 @@ VOICES = (
         ),
     ),
 )
-WITHOUT_ARGUMENTS = NEUTRAL**3
 
 
 @dataclass(frozen=True)
