@@ -7,6 +7,7 @@ What was fitted is in `norms/`, and what a user may change is in `predictors/opt
 WINDOW = 16  # tokens for which a choice stays open, and that a link can span
 NEGLIGIBLE = 1e-6  # a smaller flow of probability is not followed back to earlier words
 NEGLIGIBLE_LINK = 1e-5  # nor is a smaller one to the words that it links
+OWED = 0.9  # a rule owes a child, or a gap, that is at least this sure to come
 UNSEEN_WORDS = 10_000  # that each class of unknown words stands for, all equally likely
 OFTEN_A_NAME = 0.3  # times as often capitalised as not, a word may be a name in Title Case
 

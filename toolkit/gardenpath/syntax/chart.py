@@ -54,6 +54,10 @@ class Agenda(NamedTuple):
     ending: NDArray[np.uint32]  # [state]: list of this column's items
     viable: NDArray[np.bool_]  # [symbol]: can begin with the next word
     continues: NDArray[np.bool_]  # [state]: can take the next word
+    # Forward probabilities, with each stack of open rules weighed by what it owes.
+    forward_debt: NDArray[np.float64]  # [state]
+    wanted_debt: NDArray[np.float64]  # [symbol]
+    predicted_debt: NDArray[np.float64]  # [k, symbol]
 
 
 STOPPED, CLOSED, FORWARD, WANTED = range(4)
@@ -190,6 +194,8 @@ def _span(g: Tables, f: Forest, a: Agenda, i: int) -> None:
             head = _sum(f, a.sums, FORWARD, state, i)
             f.nodes[head]["action"] = ONWARD
             _edge(f, head, item, above, value, KEEP_ALL)
+            debt = a.predicted_debt[i, g.states[state]["owner"]]
+            a.forward_debt[state] += f.nodes[item]["value"] * debt
     _clear(a.items, i)
 
 
@@ -206,6 +212,8 @@ def _wait(g: Tables, f: Forest, a: Agenda, k: int, symbol: int) -> None:
         wanted = _sum(f, a.sums, WANTED, symbol, k)
         f.nodes[wanted]["action"] = WANT
         _edge(f, wanted, forward, 0, f.nodes[forward]["value"] * arc["weight"], arc["action"])
+        debt = f.nodes[forward]["value"] * g.states[arc["target"]]["debt"]
+        a.wanted_debt[symbol] += (a.forward_debt[arc["source"]] + debt) * arc["weight"]
         item = a.ending[arc["source"]]
         while item:
             start = f.nodes[item]["start"]
@@ -226,9 +234,10 @@ def _predict(g: Tables, f: Forest, a: Agenda, k: int) -> None:
         if a.viable[symbol]:
             _wait(g, f, a, k, symbol)
     a.ending[:] = 0
+    a.forward_debt[:] = 0
     _clear(a.sums, FORWARD)
     for symbol in range(len(a.viable)):
-        head = 0
+        head, debt = 0, 0.0
         if a.viable[symbol]:
             for above in _keys(a.sums, WANTED):
                 if g.begins[symbol, above]:
@@ -237,7 +246,10 @@ def _predict(g: Tables, f: Forest, a: Agenda, k: int) -> None:
                     f.nodes[head]["action"] = PREDICTION
                     value = f.nodes[wanted]["value"] * g.corner[above, symbol]
                     _edge(f, head, wanted, 0, value, g.corner_action[above, symbol])
-        f.predicted[k, symbol] = head
+                    debt += a.wanted_debt[above] * g.corner[above, symbol]
+                    debt += f.nodes[wanted]["value"] * g.corner_debt[above, symbol]
+        f.predicted[k, symbol], a.predicted_debt[k, symbol] = head, debt
+    a.wanted_debt[:] = 0
     _clear(a.sums, WANTED)
 
 
@@ -280,9 +292,11 @@ def forward(
             out[k, 0] += expected * emissions[r]
             out[k, 1] += expected
             out[k, 2] += expected * emissions[r] * (ahead[r] == g.fallback)
+            out[k, 3] += a.predicted_debt[k, ahead[r]] * emissions[r]
         if out[k, 0] == 0:
             return k
         out[k, 2] /= out[k, 0]
+        out[k, 3] /= out[k, 0]
         f.scanned[k, :] = 0
         for r in range(len(ahead)):
             if f.predicted[k, ahead[r]]:

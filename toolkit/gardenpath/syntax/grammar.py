@@ -15,9 +15,10 @@ from gardenpath.english.relations import EXPORTED, Symbol
 from gardenpath.english.tags import ANY_WORD
 from gardenpath.errors import InputError
 from gardenpath.syntax.actions import KEEP_NONE, START, Action, Actions, ActionTable, Arc, marked
+from gardenpath.syntax.debts import debts
 
 ARC = np.dtype([("source", "u4"), ("target", "u4"), ("action", "u4"), ("weight", "f8")], align=True)
-STATE = np.dtype([("owner", "u4"), ("stop", "f8")], align=True)
+STATE = np.dtype([("owner", "u4"), ("stop", "f8"), ("debt", "f8")], align=True)
 Descent = tuple[int, int, float, Action]  # a parent, its first child, and the step between
 
 
@@ -33,6 +34,7 @@ class Tables(NamedTuple):
     unary_index: NDArray[np.int64]
     corner: NDArray[np.float64]  # [a, b]: all the ways down the left edge from a to b
     corner_action: NDArray[np.uint32]
+    corner_debt: NDArray[np.float64]  # their weights times what the rules on the way owe
     begins: NDArray[np.bool_]  # [b, a]: whether there is any
     root: int
     fallback: int  # the tag that takes any word, or -1
@@ -60,7 +62,7 @@ def compile_grammar(
     meanings = {n: Symbol((names or {}).get(n, n), i < len(tags)) for n, i in symbol.items()}
     arcs, table = list(marked(plain, meanings)), ActionTable()
     state = {key: i for i, key in enumerate(dict.fromkeys(arc[:2] for arc, _ in arcs))}
-    states = np.array([(symbol[parent], 0.0) for parent, _ in state], STATE)
+    states = np.array([(symbol[parent], 0.0, 0.0) for parent, _ in state], STATE)
     for arc, _ in arcs:
         if not arc.child:
             states["stop"][state[arc[:2]]] = arc.probability
@@ -77,6 +79,12 @@ def compile_grammar(
         else:
             later.append((symbol[child], state[parent, source], target, number, p))
     corner, corner_action = _chains(left, len(symbol), table)
+    by_number = list(meanings.values())
+    children = [by_number[row[0]] for row in later]
+    states["debt"] = debts(np.array([row[1:] for row in later], ARC), children, states["stop"])
+    owing = np.zeros_like(corner)
+    for child, parent, target, _, p in first:
+        owing[parent, child] += p * states["debt"][target]
     chains, chain_action = _chains(unit, len(symbol), table)
     unary = [(b, a, 0, chain_action[a, b], chains[a, b]) for a, b in np.argwhere(chains)]
     tables = Tables(
@@ -86,6 +94,7 @@ def compile_grammar(
         *_grouped(unary, len(symbol)),
         corner,
         corner_action,
+        corner @ owing @ corner,
         np.ascontiguousarray(corner.T > 0),
         symbol[root],
         symbol.get(ANY_WORD, -1),

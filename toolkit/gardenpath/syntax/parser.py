@@ -75,6 +75,7 @@ class Parses:
     ends: NDArray[np.int64]  # by word: its last token, or -1 before the sentence has any
     # P(token | prefix), P(one of its tags | prefix), and P(no analysis | prefix and token)
     probability: NDArray[np.float64]
+    storage: NDArray[np.float64]  # the words and gaps that the prefix is expected to owe
     posteriors: NDArray[np.float64]  # [token, tokens later, class]
     class_kind: NDArray[np.int64]
     found: NDArray[np.void]  # links
@@ -175,7 +176,7 @@ def parse(parser: Parser, sentences: Sequence[Sentence], interpret: bool) -> Par
     # Fresh memory costs as much as parsing in it, so a chart is kept, unless a sentence swelled it.
     chart = parser.spare.pop() if parser.spare else parser.chart()
     words = np.array(rows, np.int64)
-    probability, links = np.empty((len(tokens), 3)), [np.empty(0, LINKED)]
+    probability, links = np.empty((len(tokens), 4)), [np.empty(0, LINKED)]
     ends_word = np.isin(np.arange(len(tokens)), ends)
     posteriors = np.zeros((len(tokens), WINDOW * interpret, len(parser.class_kind)))
     for sentence, start, end in zip(sentences, bounds, bounds[1:], strict=False):
@@ -205,7 +206,8 @@ def parse(parser: Parser, sentences: Sequence[Sentence], interpret: bool) -> Par
         first_of,
         word_of,
         end_of,
-        probability,
+        probability[:, :3],
+        probability[:, 3],
         posteriors,
         parser.class_kind,
         np.concatenate(links),

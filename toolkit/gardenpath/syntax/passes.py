@@ -74,6 +74,9 @@ class Chart:
             zeros(states),
             np.zeros(symbols, np.bool_),
             np.zeros(states, np.bool_),
+            np.zeros(states),
+            np.zeros(symbols),
+            np.zeros((columns, symbols)),
         )
         self._flow = empty_flow(self.forest, *self.cutoffs)
 
@@ -90,12 +93,13 @@ class Chart:
                 self._allocate()
 
     def parse(self, words: NDArray[np.int64], whole: bool = False) -> NDArray[np.float64]:
-        """For each word, P(word | prefix), P(one of its tags | prefix), and the fallback's share.
+        """For each word, P(word | prefix), P(one of its tags | prefix), the fallback's share,
+        and what the open rules are expected to owe after it.
 
         The result stops short at a word that no analysis allows. With `whole`, the sentence is
         also completed, and its forest is kept.
         """
-        out, tables = np.empty((len(words), 3)), self.grammar.tables
+        out, tables = np.empty((len(words), 4)), self.grammar.tables
 
         def work() -> int:
             last = len(words) + whole
@@ -114,7 +118,7 @@ class Chart:
 
         tags[k, d, c] gets P(word k's tag has class c | the words to k + d).
         """
-        out, grammar = np.empty((len(words), 3)), self.grammar
+        out, grammar = np.empty((len(words), 4)), self.grammar
 
         def work() -> int:
             tags[:] = 0
