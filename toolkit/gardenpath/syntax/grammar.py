@@ -83,8 +83,8 @@ def compile_grammar(
     children = [by_number[row[0]] for row in later]
     states["debt"] = debts(np.array([row[1:] for row in later], ARC), children, states["stop"])
     owing = np.zeros_like(corner)
-    for child, parent, target, _, p in first:
-        owing[parent, child] += p * states["debt"][target]
+    for below, above, target, _, p in first:
+        owing[above, below] += p * states["debt"][target]
     chains, chain_action = _chains(unit, len(symbol), table)
     unary = [(b, a, 0, chain_action[a, b], chains[a, b]) for a, b in np.argwhere(chains)]
     tables = Tables(
