@@ -9,6 +9,7 @@ LAYERS = [
     "parallel",
     "english",
     "stimuli",
+    "passages",
     "syntax",
     "semantics",
     "nets",

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import gardenpath as gp
@@ -14,9 +15,10 @@ def tokenizer_of(pieces, merges=(), **special):
     return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special)
 
 
-def random_gpt2(size):
+def random_gpt2(size, window=1024):
     transformers.set_seed(1)
     shape = {"n_embd": 4, "n_layer": 1, "n_head": 1, "initializer_range": 1.0}
+    shape["n_positions"] = window
     return transformers.GPT2LMHeadModel(
         transformers.GPT2Config(vocab_size=size, bos_token_id=0, eos_token_id=0, **shape)
     )
@@ -69,25 +71,55 @@ def test_a_word_pays_for_the_space_that_ends_it(tmp_path):
     assert found["lm_surprisal"].to_numpy() == pytest.approx(np.log2(6) * np.array([2, 1, 3]), 1e-5)
 
 
-def test_the_correction_moves_surprisal_back_one_word(monkeypatch):
-    from types import SimpleNamespace
+WINDOW = 8
+LETTERS = ["<end>", *"abnt',.\u0120", "an"]
+TEXT = "ab b a, bat. tab nab a b, an't b ba. ab a tan, b a b."
+DETACHED = "a b , ba n't a tab . a n't b , a n't ab ."
 
+
+@pytest.fixture(scope="module")
+def short_sighted(tmp_path_factory):
+    tokenizer = tokenizer_of(LETTERS, [("a", "n")], eos_token="<end>")
+    model = random_gpt2(len(LETTERS), WINDOW).eval()
+    return saved(tmp_path_factory.mktemp("lm"), model, tokenizer), model, tokenizer
+
+
+def after(context, sentences, lm):
+    stimuli = pd.DataFrame({"context": context, "sentence": sentences})
+    return gp.predict(stimuli, predictors="lm_surprisal", lm=lm)["lm_surprisal"].to_numpy()
+
+
+def test_a_long_text_is_scored_as_by_one_pass_for_each_piece(short_sighted):
     import torch
 
-    from gardenpath.predictors import language_model
+    lm, model, tokenizer = short_sighted
 
-    # Pieces: start, "x", " y". A word ends after "x" with probability 0.2, and after " y" with 0.9.
-    p = torch.tensor([[0.25, 0.5, 0.25], [0.1, 0.8, 0.1], [0.3, 0.1, 0.6]])
+    def following(pieces):
+        while len(pieces) >= WINDOW:
+            pieces = pieces[WINDOW // 2 :]
+        return model(torch.tensor([[0, *pieces]])).logits[0, -1].detach().double().softmax(0)
 
-    def tokenizer(*_, **__):
-        return SimpleNamespace(input_ids=[1, 2], offset_mapping=[(0, 1), (1, 3)])
+    def log_p(words):
+        pieces = tokenizer(" ".join(words)).input_ids
+        ends = following(pieces)[[0, LETTERS.index("\u0120")]].sum()
+        inside = [following(pieces[:at])[piece] for at, piece in enumerate(pieces)]
+        return np.log2([*inside, ends if words else 1 - ends]).sum()
 
-    def model(ids):
-        return SimpleNamespace(logits=p[ids].log())
+    words = TEXT.split()
+    expected = -np.diff([log_p(words[:count]) for count in range(len(words) + 1)])
+    assert bits(TEXT, lm) == pytest.approx(expected, abs=1e-4)
 
-    model.config = None
-    monkeypatch.setattr(
-        language_model, "_load", lambda _: (tokenizer, model, torch.tensor([True, False, True]), 0)
-    )
-    found = gp.predict(["x y"], predictors="lm_surprisal")["lm_surprisal"]
-    assert found.to_numpy() == pytest.approx(-np.log2([0.2, 0.1 / 0.2 * 0.9]), 1e-5)
+
+def test_a_context_counts_as_the_same_words_in_the_sentence_would(short_sighted):
+    lm, words = short_sighted[0], DETACHED.split()
+    whole, cuts = bits(" ".join(words), lm), range(len(words))
+    found = after([" ".join(words[:n]) for n in cuts], [" ".join(words[n:]) for n in cuts], lm)
+    assert found == pytest.approx(np.concatenate([whole[n:] for n in cuts]), abs=1e-4)
+    assert whole[8:] != pytest.approx(bits(" ".join(words[8:]), lm), abs=0.01)
+
+
+def test_later_words_and_other_rows_change_no_value(short_sighted):
+    lm, words = short_sighted[0], DETACHED.split()
+    whole, cuts = bits(" ".join(words), lm), range(1, len(words))
+    found = after("", [" ".join(words[:n]) for n in cuts], lm)
+    assert found == pytest.approx(np.concatenate([whole[:n] for n in cuts]), abs=1e-4)

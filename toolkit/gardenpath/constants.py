@@ -29,6 +29,8 @@ ARGUMENT_STEP = 0.05  # their probabilities are rounded to this, so that few wor
 # belongs to an action, but a place or a time suits a thing as well, and says less.
 INSTRUMENT_NATS, MODIFIER_NATS = 1.2, 3.0
 SETTLED_REFERENT = 0.5  # the support for a modifier of a definite noun, before its weight
+OPEN_REFERENT = 0.02  # and for no modifier, where the earlier text has two things of that name
+REMEMBERED = 20  # sentences for which a thing that was named stays a candidate
 MISMATCH = 0.002  # the support for an attachment that tense, gender or number rules out
 OFFERED = 0.05  # the syntactic share from which thematic fit may prefer a reading, for a conflict
 CLEAR_FIT = 1.25  # times as good a fit as syntax's choice has, another reading makes a conflict

@@ -8,12 +8,15 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from gardenpath.english.boundaries import sentences_of
 from gardenpath.english.tokens import plain_form
 from gardenpath.errors import InputError
 from gardenpath.files import read_text
 from gardenpath.tables import Source, kept_names, origin, read_table, refuse
 
-MOST_WORDS = 150
+MOST_WORDS = 150  # in a sentence
+LONGEST_PASSAGE = 20_000  # words
+MOST_CHARACTERS = 1_000_000  # in a passage or a context
 LONGEST_WORD = 100
 Stimuli: TypeAlias = Source | Sequence[str]
 _BOUNDARY = re.compile(r"(?<!\S)/(?!\S)|\|")
@@ -26,9 +29,11 @@ def read_stimuli(source: Stimuli) -> pd.DataFrame:
         source = pd.DataFrame({"sentence": source})
     elif isinstance(source, str | Path) and Path(source).suffix.lower() == ".txt":
         source = _lines(source)
-    table = read_table(source, ["sentence"])
+    table = read_table(source, ["sentence"], ["context"])
     table["sentence"] = text = table["sentence"].astype("str").fillna("")
-    refuse(table, text.str.len() > MOST_WORDS * LONGEST_WORD, "sentence", _TOO_LONG)
+    for column in table.columns.intersection(["sentence", "context"]):
+        long = table[column].astype("str").str.len() > MOST_CHARACTERS
+        refuse(table, long, column, f"which is over the limit of {MOST_CHARACTERS:,} characters.")
     # A separator that opens every sentence is a frame, and not a region that some lack.
     if text.str.match(_OPENING).all():
         table["sentence"] = text = text.str.replace(_OPENING, "", n=1, regex=True)
@@ -43,16 +48,21 @@ def read_stimuli(source: Stimuli) -> pd.DataFrame:
     return table[list(dict.fromkeys(["item", "condition", *table.columns]))]
 
 
-_TOO_LONG = f"which is over the limit of {MOST_WORDS} words. Give each sentence its own row."
-
-
 def _problem(sentence: str, names: Any) -> str:
     parts = regions_of(sentence)
     words = [word for part in parts for word in part]
     if not words:
         return "but every row needs one. Fill it in or remove the row."
-    if len(words) > MOST_WORDS:
-        return _TOO_LONG
+    if len(words) > LONGEST_PASSAGE:
+        return (
+            f"which is over the limit of {LONGEST_PASSAGE:,} words. Divide it among several rows, "
+            "with the end of each as the next one's context."
+        )
+    if len(words) > MOST_WORDS and len(longest := max(sentences_of(words), key=len)) > MOST_WORDS:
+        return (
+            f"where the sentence '{' '.join(longest[:5])[:60]}…' is over the limit of "
+            f"{MOST_WORDS} words. End each sentence with a full stop, or give it its own row."
+        )
     if max(map(len, words)) > LONGEST_WORD:
         return f"which has a word of over {LONGEST_WORD} characters."
     if not _labels(sentence, names):

@@ -108,6 +108,7 @@ def predict(
 @with_model_options
 def explain(
     sentence: Annotated[str, argument("In quotes.")],
+    context: Annotated[str | None, option("Text that the reader saw first.")] = None,
     plot: Plot = None,
     output: Annotated[
         Path | None, option("Write the full table to a file.", "--output", "-o")
@@ -119,7 +120,7 @@ def explain(
     from gardenpath.report.terminal import print_explanation
     from gardenpath.tables import write_table
 
-    explained = gardenpath.explain(sentence, **model)
+    explained = gardenpath.explain(sentence, context=context, **model)
     if plot:
         draw("posteriors", explained, plot)
     if output:

@@ -49,6 +49,10 @@ class Reading:
         return self.verb and self.detail not in ("intransitive", "no object")
 
     @property
+    def finite(self) -> bool:
+        return self.form == _ACTIVE[True]
+
+    @property
     def label(self) -> str:
         if self.detail == AUXILIARY:
             return f"{self.form.replace('main', 'finite')}, {AUXILIARY}"

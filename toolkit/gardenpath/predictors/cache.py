@@ -37,9 +37,8 @@ def job_key(job: Job) -> str | None:
 
 
 def cached_predictors(job: Job, words: Words, folder: Path, key: str) -> pd.DataFrame:
-    stimuli = words.analysis.stimuli[["item", "condition", "sentence", "regions"]].to_csv(
-        index=False
-    )
+    read = ["item", "condition", "context", "sentence", "regions"]
+    stimuli = words.analysis.stimuli.filter(read).to_csv(index=False)
     path = folder / f"{hashlib.sha256((key + stimuli).encode()).hexdigest()}.parquet"
     try:
         return pd.read_parquet(path)

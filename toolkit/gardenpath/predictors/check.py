@@ -8,6 +8,7 @@ import pandas as pd
 
 from gardenpath.english.relations import Kind
 from gardenpath.errors import InputError, choose, some
+from gardenpath.passages import contexts_of
 from gardenpath.predictors.controls import ALL, controls_among
 from gardenpath.predictors.predict import batches, make_job
 from gardenpath.predictors.substitutes import FEW_TOKENS, Weak, suggestions
@@ -56,7 +57,9 @@ def check(
 
 
 def _words(job: Job, stimuli: pd.DataFrame) -> pd.DataFrame:
-    labels = stimuli.filter(["item", "condition", "sentence", "regions", "critical_position"])
+    labels = stimuli.filter(
+        ["item", "condition", "context", "sentence", "regions", "critical_position"]
+    )
     numbered = labels.assign(stimulus=np.arange(len(stimuli)))
     return pd.concat([_batch(job, part) for part in batches(numbered)], ignore_index=True)
 
@@ -148,7 +151,8 @@ def _weak(sentence: pd.DataFrame) -> Weak:
     verbs, nouns = (np.flatnonzero(sentence[kind][: critical[0]]) for kind in ("verb", "noun"))
     verb = verbs[-1] if len(verbs) else critical[0]
     beside = [*nouns[nouns < verb][-1:], *nouns[nouns > verb][-1:]]
-    return Weak(sentence["word"].tolist(), verbs[-1:].tolist(), beside, critical.tolist())
+    context = contexts_of(sentence)[0]
+    return Weak(sentence["word"].tolist(), verbs[-1:].tolist(), beside, critical.tolist(), context)
 
 
 def _question(misled: dict[str, list[bool]]) -> Finding:

@@ -20,25 +20,28 @@ from gardenpath.syntax.links import Floats, Ints
 BY_WORD = ("surprisal", "delta", "kl", "flip", "conflict", "valence_source")
 
 
-def one_sentence(sentence: str, **options: Any) -> Words:
+def one_sentence(sentence: str, context: str | None = None, **options: Any) -> Words:
     if not sentence.strip():
         raise InputError("The sentence is empty. Give one in quotes.")
-    stimuli = read_stimuli([sentence])
+    stimuli = read_stimuli(pd.DataFrame({"sentence": [sentence], "context": context or ""}))
     stimuli.attrs = {"source": "the input", "unit": "sentence"}
     return make_job(stimuli, predictors=BY_WORD, **options).words(stimuli)
 
 
-def explain(sentence: str, shown: float = ALIVE, **options: Any) -> pd.DataFrame:
+def explain(
+    sentence: str, shown: float = ALIVE, *, context: str | None = None, **options: Any
+) -> pd.DataFrame:
     """One row for each word and interpretation, of every choice that is ever in doubt or in focus.
 
     `focus` marks the choice that the word's measures describe, and `live` any that the word opens
-    or moves. An interpretation is listed if its posterior ever reaches `shown`.
+    or moves. An interpretation is listed if its posterior ever reaches `shown`. `context` is text
+    that the reader saw first.
 
     >>> rows = explain("The spy saw the cop with")
     >>> sorted(rows.query("pivot == 'with'")["interpretation"])
     ["attaches to 'cop'", "attaches to 'saw'"]
     """
-    return explanation(one_sentence(sentence, **options), shown).drop(columns="sentence")
+    return explanation(one_sentence(sentence, context, **options), shown).drop(columns="sentence")
 
 
 def explanation(words: Words, shown: float = ALIVE) -> pd.DataFrame:

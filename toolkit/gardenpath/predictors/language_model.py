@@ -1,24 +1,20 @@
 """Surprisal from a causal Hugging Face model, for comparison."""
 
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from gardenpath.english.tokens import plain_form, spaces_before
 from gardenpath.errors import InputError
+from gardenpath.passages import Passage
 from gardenpath.predictors.columns import Words, column
-from gardenpath.syntax.links import Floats
+from gardenpath.predictors.windows import LanguageModel, Request, Scores, score
+from gardenpath.syntax.links import Floats, Ints
 
 SPACE_MARKS = ("\u0120", "\u2581", "\u010a")  # how tokenizers write a leading space or newline
 SEPARATOR = "<|endoftext|>"
-
-
-class LanguageModel(NamedTuple):
-    tokenizer: Any
-    model: Any
-    begins_word: Any  # by piece
-    start: int  # the piece before a document
 
 
 @lru_cache(maxsize=1)
@@ -70,42 +66,66 @@ def lm_surprisal(batch: Words) -> Floats:
 
     A token's leading space says that the word before it has ended, so its probability moves there.
     """
-    values, name = [], batch.options.lm
-    for sentence in batch.analysis.sentences:
-        spaces = spaces_before(sentence.words)
+    lm = _load(batch.options.lm)
+    texts = [_Text(lm, passage) for passage in batch.analysis.passages]
+    scores = iter(score(lm, [request for text in texts for request in text.requests]))
+    return np.concatenate([text.bits(scores) for text in texts])
+
+
+class _Text:
+    """A passage in the model's pieces, and which of them the model has to predict."""
+
+    def __init__(self, lm: LanguageModel, passage: Passage) -> None:
+        given, shown = len(passage.context), [*passage.context, *passage.words]
+        spaces = spaces_before(shown)
         words = [
             f"{' ' if space else ''}{' '.join(plain_form(word).split())}"
-            for word, space in zip(sentence.words, spaces, strict=True)
+            for word, space in zip(shown, spaces, strict=True)
         ]
-        log_p = _prefixes(words, name, sentence.place)
-        # What a detached mark follows is scored as it stood before the mark was shown.
-        for shown in np.flatnonzero(~np.array(spaces))[1:]:
-            log_p[shown] = _prefixes(words[:shown], name, sentence.place)[-1]
-        values.append(-np.diff(log_p) / np.log(2))
-    return np.concatenate(values)
+        text, edges = "".join(words), np.cumsum([0, *map(len, words)])
+        pieces, ends = _pieces(lm, text)
+        pieces = np.append(lm.start, pieces)
+        # The place of the last piece of the first 0, 1, 2… words.
+        last = np.append(0, np.searchsorted(ends, edges[1:], "right"))
+        # A detached mark may merge with the word before it, as in "did n't". That word is scored
+        # as it was spelt before the mark was shown, on a branch of its own.
+        self.branches: dict[int, Request] = {}
+        spaced = np.flatnonzero([True, *spaces[1:]])
+        for mark in np.setdiff1d(np.arange(max(given, 1), len(words)), spaced).tolist():
+            chunk = np.searchsorted(spaced, mark) - 1
+            begins, lead = spaced[chunk], edges[spaced[max(chunk - 1, 0)]]
+            own, own_ends = _pieces(lm, text[lead : edges[mark]])
+            own, fork = own[own_ends > edges[begins] - lead], last[begins]
+            if not np.array_equal(own, pieces[fork + 1 : last[mark] + 1]):
+                self.branches[mark - given] = Request(pieces[: fork + 1], own)
+                last[mark] = fork
+        first = last[given:].min()
+        self.last = last[given:] - first
+        self.requests = [Request(pieces[: first + 1], pieces[first + 1 :]), *self.branches.values()]
+        # The first word of all has a leading space only in tokenizers that add one.
+        self.unspaced = not given and not lm.begins_word[pieces[1]]
+
+    def bits(self, scores: Iterator[Scores]) -> Floats:
+        """Takes the scores of its requests."""
+        whole = next(scores)
+        prefix = np.append(0, whole.pieces.cumsum())[self.last]
+        # Of the first 0, 1, 2… words, each followed by a word's end.
+        log_p = prefix + whole.word_ends[self.last]
+        for words, branch in zip(self.branches, scores, strict=False):
+            log_p[words] = prefix[words] + branch.pieces.sum() + branch.word_ends[-1]
+        if self.unspaced:
+            log_p[0] = np.log(-np.expm1(log_p[0]))
+        return -np.diff(log_p) / np.log(2)
 
 
-def _prefixes(words: list[str], name: str, place: str) -> Floats:
-    """The log probability of the first 0, 1, 2… words, each followed by a word's end."""
-    import torch
-
-    tokenizer, model, begins_word, start = _load(name)
-    encoded = tokenizer(
-        "".join(words),
+def _pieces(lm: LanguageModel, text: str) -> tuple[Ints, Ints]:
+    """With the character at which each ends."""
+    encoded = lm.tokenizer(
+        text,
         add_special_tokens=False,
         return_offsets_mapping=True,
         split_special_tokens=True,
+        verbose=False,  # or it warns of any text that is longer than the window
     )
-    ids = torch.tensor([start, *encoded.input_ids])
-    if len(ids) > getattr(model.config, "max_position_embeddings", len(ids)):
-        raise InputError(f"{place}: the sentence is too long for {name}.")
-    with torch.inference_mode():
-        log_p = model(ids[None]).logits[0].log_softmax(-1)
-    prefix = np.append(0, log_p[:-1].gather(1, ids[1:, None])[:, 0].double().cumsum(0))
-    boundary = log_p[:, begins_word].logsumexp(-1).numpy()
-    ends = np.searchsorted(
-        [end for _, end in encoded.offset_mapping], np.cumsum(list(map(len, words))), "right"
-    )
-    # The first word has a leading space only in tokenizers that add one.
-    opening = log_p[0, begins_word == begins_word[ids[1]]].logsumexp(-1).item()
-    return np.append(opening, prefix[ends] + boundary[ends])
+    ends = [end for _, end in encoded.offset_mapping]
+    return np.array(encoded.input_ids, np.int64), np.array(ends, np.int64)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from gardenpath.errors import InputError, choose
 from gardenpath.parallel import run_tasks
+from gardenpath.passages import reads_context
 from gardenpath.predictors.cache import cached_predictors, job_key
 from gardenpath.predictors.catalogue import BASELINE, COLUMNS, DEFAULT
 from gardenpath.predictors.options import PRESETS, make_options
@@ -44,7 +45,8 @@ def make_job(
     columns = tuple(dict.fromkeys([*BASELINE, *chosen, *options.measures]))
     named = bool((stimuli["regions"].fillna("") != "").any())
     unit, norms = choose(by, ("word", "region"), "unit"), read_norms(options.norms)
-    model = Model(options.grammar, options.verb_frames, norms, {}, options.weights)
+    context = reads_context(stimuli)
+    model = Model(options.grammar, options.verb_frames, norms, {}, options.weights, context)
     for name, source in options.sources.items():
         model.sources[name] = as_function(source, model.parser.readings, stimuli)
     return Job(columns, unit, named, options, model)

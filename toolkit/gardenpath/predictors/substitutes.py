@@ -32,6 +32,7 @@ class Weak:
     verbs: list[int]  # places in `words`, all before the critical one
     nouns: list[int]
     critical: list[int]
+    context: str = ""
 
 
 @cache
@@ -80,7 +81,7 @@ def matches(word: str, verb: bool) -> list[str]:
     return [found[at] for at in np.argsort(-nearness, kind="stable")]
 
 
-def suggestions(items: list[Weak], read: Callable[[list[str]], pd.DataFrame]) -> list[str]:
+def suggestions(items: list[Weak], read: Callable[[pd.DataFrame], pd.DataFrame]) -> list[str]:
     """A line for each, empty if nothing helps. `read` gives sentences' words, with `item` from 1,
     `position`, `misled` and `predicted_ms`."""
     versions = []
@@ -100,7 +101,7 @@ def suggestions(items: list[Weak], read: Callable[[list[str]], pd.DataFrame]) ->
     if not versions:
         return []
     table = pd.DataFrame(versions, columns=["number", "old", "new", "sentence"])
-    words = read(table["sentence"].tolist())
+    words = read(table[["sentence"]].assign(context=[items[n].context for n in table["number"]]))
     critical = [items[number].critical for number in table["number"].to_numpy()[words["item"] - 1]]
     start, end = (np.array([edge(places) + 1 for places in critical]) for edge in (min, max))
     measured = words.assign(

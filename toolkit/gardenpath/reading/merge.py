@@ -8,6 +8,7 @@ import pandas as pd
 
 from gardenpath.english.tokens import bare
 from gardenpath.errors import InputError, choose, some
+from gardenpath.passages import has_context
 from gardenpath.reading.kinds import EYE
 from gardenpath.reading.levels import group_numbers, trial_numbers
 from gardenpath.reading.sentences import described, has_conditions, with_keys
@@ -27,15 +28,17 @@ def merge_times(
     choose(by, ("word", "region"), "unit")
     by_condition = has_conditions(times, stimuli)
     keys = with_keys(times, by_condition)
-    stimuli = (
-        stimuli.rename(columns=kept_names(stimuli.columns, ["key"]))
-        .assign(key=with_keys(stimuli, by_condition))
-        .drop_duplicates(["key", "sentence"])
+    stimuli = stimuli.rename(columns=kept_names(stimuli.columns, ["key"])).assign(
+        key=with_keys(stimuli, by_condition)
     )
+    if has_context(stimuli):
+        read = stimuli.drop_duplicates(["key", "sentence", "context"])
+        _refuse_two("contexts", read, ["key", "sentence"], times)
+    stimuli = stimuli.drop_duplicates(["key", "sentence"])
     known = _known(times, keys, stimuli)
     if {"word", "position"} <= set(times.columns) and times["word"].notna().any():
         keys, stimuli = by_wording(times, keys, stimuli)
-    _refuse_two_sentences(stimuli, times)
+    _refuse_two("sentences", stimuli, ["key"], times)
     stimuli = stimuli[stimuli["key"].isin(keys.unique())]
     if "position" not in times:
         times = read_table(times, ["region"])
@@ -68,8 +71,8 @@ def merge_times(
     return merged.assign(**{name: merged[name].where(whole) for name in measures})
 
 
-def _refuse_two_sentences(stimuli: pd.DataFrame, times: pd.DataFrame) -> None:
-    if (twice := stimuli["key"].duplicated()).any():
+def _refuse_two(what: str, stimuli: pd.DataFrame, same: list[str], times: pd.DataFrame) -> None:
+    if (twice := stimuli.duplicated(same)).any():
         fix = (
             "Give each its own item or condition."
             if "condition" in times
@@ -77,7 +80,7 @@ def _refuse_two_sentences(stimuli: pd.DataFrame, times: pd.DataFrame) -> None:
         )
         raise InputError(
             f"{origin(stimuli, stimuli.index[twice][0])}: "
-            f"{described(stimuli['key'][twice].iloc[0])} has two different sentences. {fix}"
+            f"{described(stimuli['key'][twice].iloc[0])} has two different {what}. {fix}"
         )
 
 
@@ -208,7 +211,7 @@ def _as_phrases(
     named = word_table(stimuli, named=True).groupby("sentence")["region"].agg(list)
     sentences, regions, slots = [], [], {}
     for (key, sentence), names in zip(stimuli[["key", "sentence"]].to_numpy(), named, strict=True):
-        words = sum(regions_of(sentence), [])
+        words = [word for region in regions_of(sentence) for word in region]
         plain, cuts, end = [bare(word) for word in words], [0], 0
         for line, position, text in phrases[key][["position", "word"]].itertuples():
             wanted = [bare(word) for word in str(text).split()]

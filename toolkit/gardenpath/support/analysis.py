@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 
 from gardenpath.english.tags import Reading
+from gardenpath.passages import Passage, passages_of
 from gardenpath.semantics.norms import Norms
-from gardenpath.stimuli import places, word_table
+from gardenpath.stimuli import word_table
 from gardenpath.support.claims import claims_of
 from gardenpath.support.contests import Contests, weigh, without
 from gardenpath.support.fit import Fits
 from gardenpath.support.focus import Support, focus
 from gardenpath.support.own_sources import OwnSource, own_support
+from gardenpath.support.referents import discourses
 from gardenpath.support.sources import built_in, default_weights
 from gardenpath.syntax.choices import Choices, choose, interpretation
 from gardenpath.syntax.parser import Parser, Parses, Sentence, load_parser, parse
@@ -34,6 +36,7 @@ class Model:
     norms: Norms
     sources: dict[str, OwnSource]
     weights: Mapping[str, float]
+    reads_context: bool = True
 
     @property
     def parser(self) -> Parser:
@@ -56,10 +59,13 @@ class Analysis:
         return self.model.parser
 
     @cached_property
+    def passages(self) -> list[Passage]:
+        """One for each stimulus, as `words["sentence"]` counts them."""
+        return passages_of(self.stimuli, self.words, self.model.reads_context)
+
+    @cached_property
     def sentences(self) -> list[Sentence]:
-        words, starts = self.words["word"].tolist(), np.flatnonzero(self.words["position"] == 1)
-        spans = zip(starts, [*starts[1:], len(words)], places(self.stimuli), strict=True)
-        return [Sentence(tuple(words[start:end]), place) for start, end, place in spans]
+        return [Sentence(words, p.place) for p in self.passages for words in p.sentences]
 
     @cached_property
     def parses(self) -> Parses:
@@ -82,7 +88,8 @@ class Analysis:
     @cached_property
     def contests(self) -> Contests:
         choices, readings = self.choices, self.parser.readings
-        sources = built_in(choices, Fits(self.parses, self.model.norms), self.valence.support)
+        fits, earlier = Fits(self.parses, self.model.norms), discourses(self.passages)
+        sources = built_in(choices, fits, self.valence.support, readings, earlier)
         for name, source in self.model.sources.items():
             sources[name] = own_support(name, source, self)
         verb = np.zeros(choices.syntax.shape[1], bool)
@@ -102,4 +109,4 @@ class Analysis:
 
     def _place(self, row: int) -> str:
         word = self.words.iloc[self.choices.word[row]]
-        return f"{self.sentences[word['sentence']].place}, at '{word['word']}'"
+        return f"{self.passages[word['sentence']].place}, at '{word['word']}'"

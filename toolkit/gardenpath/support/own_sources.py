@@ -105,7 +105,7 @@ def own_support(name: str, source: OwnSource, analysis: "Analysis") -> Floats:
     sentence, position = analysis.words[["sentence", "position"]].to_numpy()[choices.word].T
     for row in np.flatnonzero(choices.pivot >= 0).tolist():
         at, pivot = sentence[row], analysis.parses.tokens[choices.pivot[row]]
-        so_far = analysis.sentences[at].words[: position[row]]
+        so_far = analysis.passages[at].words[: position[row]]
         context = Context(items[at], conditions[at], so_far, pivot)
         options = np.flatnonzero(choices.syntax[row]).tolist()
         values = [_ask(name, source, context, analysis.interpretation(row, o)) for o in options]
