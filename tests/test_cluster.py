@@ -1,10 +1,12 @@
 import os
 import signal
+import time
 
 import pandas as pd
 import pytest
 
 import gardenpath as gp
+from gardenpath import parallel
 from gardenpath.predictors import predict
 from gardenpath.stimuli import read_stimuli
 
@@ -41,3 +43,21 @@ def test_predictions_survive_a_worker_that_is_killed(cluster, root, monkeypatch)
         pd.concat(predict.predict_batches(stimuli, job)),
         check_exact=True,
     )
+
+
+def test_a_cluster_says_so_when_its_last_worker_has_left_or_none_came(monkeypatch):
+    monkeypatch.setattr(parallel, "PATIENCE", 1)
+    here = {"processes": False, "protocol": "tcp", "host": "127.0.0.1"}
+    here["dashboard_address"] = "127.0.0.1:0"
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **here) as small:
+        running, later = (
+            parallel.run_tasks(abs, range(20), "", scheduler=small.scheduler_address)
+            for _ in range(2)
+        )
+        assert next(running) == 0
+        small.scale(0)
+        while small.scheduler.workers:
+            time.sleep(0.01)
+        for results in (running, later):
+            with pytest.raises(gp.InputError, match="has had no workers"):
+                list(results)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from gardenpath.errors import InputError
 
 T = TypeVar("T")
+PATIENCE = 10  # seconds for a worker to join
 
 
 def run_tasks(
@@ -50,12 +51,32 @@ def _on_cluster(function: Callable[[Any], T], tasks: Sequence[Any], address: str
         raise InputError("A scheduler needs Dask. Install the extra [cluster].") from None
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+
+    def need_workers() -> None:
+        try:
+            client.wait_for_workers(1, PATIENCE)
+        except TimeoutError:
+            raise InputError(
+                f"The Dask scheduler at {address} has had no workers for {PATIENCE} seconds. "
+                f"Start some with `dask worker {address}`, and run again once they have joined."
+            ) from None
+
+    def result(future: Any) -> T:
+        """The last worker may leave at any time."""
+        while not future.done():
+            try:
+                future.result(timeout=1)
+            except TimeoutError:
+                need_workers()
+        return future.result()
+
     with client:
-        ahead = 4 * max(sum(client.nthreads().values()), 1)
+        need_workers()
+        ahead = 4 * sum(client.nthreads().values())
         pending: deque[Any] = deque()
         for task in tasks:
             pending.append(client.submit(function, task, pure=False))
             if len(pending) > ahead:
-                yield pending.popleft().result()
+                yield result(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield result(pending.popleft())
