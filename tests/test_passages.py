@@ -3,6 +3,7 @@ import pytest
 
 import gardenpath as gp
 from gardenpath.english.boundaries import sentence_starts, sentences_of
+from gardenpath.tables import write_table
 
 TWO, ONE = "Two actors came in.", "An actor and a singer came in."
 TARGET = "The actor called by the director smiled."
@@ -112,3 +113,9 @@ def test_merge_refuses_to_guess_which_context_was_read(design):
 def test_lists_keep_each_rows_context(design):
     rows = gp.lists(design, ["It rained."]).query("condition != 'filler'")
     assert dict(zip(rows["condition"], rows["context"], strict=True)) == {"two": TWO, "one": ONE}
+
+
+def test_a_context_that_excel_would_cut_short_is_refused(tmp_path):
+    with pytest.raises(gp.InputError, match="32,767 characters"):
+        write_table(pd.DataFrame({"context": [TWO * 2000], "rt": 300}), tmp_path / "words.xlsx")
+    assert not list(tmp_path.iterdir())

@@ -17,6 +17,7 @@ from gardenpath.tables.places import plain
 
 OUTPUTS = (".csv", ".tsv", ".xlsx", ".parquet")
 EXCEL_ROWS = 1_048_575
+EXCEL_CHARACTERS = 32_767  # in a cell
 _ROWS_AT_ONCE = 100_000
 
 
@@ -73,7 +74,11 @@ def _write_excel(frame: pd.DataFrame, path: Path) -> None:
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
         for number, row in enumerate(chain([tuple(frame.columns)], cells)):
-            sheet.write_row(number, 0, row)
+            if sheet.write_row(number, 0, row):  # which has dropped the rest of the row
+                raise InputError(
+                    f"Excel holds {EXCEL_CHARACTERS:,} characters in a cell and 16,384 columns, "
+                    f"and row {number + 1} has more. Write .csv or .parquet."
+                )
 
 
 def _write_parquet(parts: Iterator[pd.DataFrame], path: Path) -> None:
