@@ -14,6 +14,7 @@ from gardenpath.syntax.links import Floats, Ints
 
 LONGEST_WINDOW = 2048  # pieces
 BATCH = 1024  # pieces
+MOST_PADDING = 32  # pieces, which cost about as much as starting another batch
 
 
 class LanguageModel(NamedTuple):
@@ -50,8 +51,10 @@ def score(lm: LanguageModel, requests: Sequence[Request]) -> list[Scores]:
     distinct = sorted({w for own in windows for w in own}, key=lambda w: (-len(w.pieces), w))
     found: dict[_Window, Floats] = {}
     while len(found) < len(distinct):
-        size = max(BATCH // len(distinct[len(found)].pieces), 1)
-        batch = distinct[len(found) : len(found) + size]
+        longest = len(distinct[len(found)].pieces)
+        fitting = distinct[len(found) : len(found) + max(BATCH // longest, 1)]
+        padding = np.cumsum([longest - len(window.pieces) for window in fitting])
+        batch = fitting[: np.searchsorted(padding, MOST_PADDING, "right")]
         found.update(zip(batch, _run(lm, batch), strict=True))
     joined = (np.concatenate([found[window] for window in own]) for own in windows)
     return [Scores(table[:-1, 0], table[:, 1]) for table in joined]
