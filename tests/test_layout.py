@@ -3,6 +3,7 @@ import re
 LAYERS = [
     "constants",
     "errors",
+    "caches",
     "files",
     "settings",
     "tables",
@@ -40,7 +41,13 @@ def test_imports_point_one_way(root):
         (layer, name[1]) for layer, name in imports(root) if name[0] == "gardenpath" and name[1:]
     }
     assert not {(a, b) for a, b in ours if LAYERS.index(b) > LAYERS.index(a)}
-    assert {b for a, b in ours if a == "stats"} <= {"errors", "tables", "parallel", "stats"}
+    assert {b for a, b in ours if a == "stats"} <= {
+        "errors",
+        "caches",
+        "tables",
+        "parallel",
+        "stats",
+    }
 
 
 def test_only_the_nets_import_pomegranate(root):

@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 
+from gardenpath.caches import house_libraries
 from gardenpath.cli.app import app
 from gardenpath.errors import InputError
 
@@ -17,6 +18,7 @@ def main() -> None:
     # Torch alone makes a million lasting objects, and the collector would walk them over and over.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    house_libraries()
     logging.getLogger("gardenpath").addHandler(logging.StreamHandler())
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]

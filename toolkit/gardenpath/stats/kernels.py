@@ -6,12 +6,13 @@ The names are those of `blocks`.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from gardenpath.caches import compiled
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
-kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
+kernel = compiled(nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
 
 
 @kernel

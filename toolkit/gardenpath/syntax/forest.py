@@ -9,6 +9,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from gardenpath.caches import compiled
+
 # In `next`, a constituent keeps ~symbol, an item the next item in its state, and a waiting sum
 # the state that it leads to.
 NODE = np.dtype(
@@ -23,9 +25,9 @@ NODES, EDGES, RECORD, OLDEST = range(4)
 PREDICTION, WANT, ONWARD = (2**32 - n for n in (1, 2, 3))
 
 # No kernel allocates, and without reference counts the small helpers cost nothing to call.
-_OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
-kernel = njit(nogil=True, **_OPTIONS)
-step = njit(forceinline=True, **_OPTIONS)
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+kernel = compiled(nogil=True, **_OPTIONS)
+step = compiled(forceinline=True, **_OPTIONS)
 
 
 class ForestFull(Exception):

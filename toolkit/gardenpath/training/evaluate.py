@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 
+from gardenpath.caches import compiled
 from gardenpath.english.tags import ANY_WORD
 from gardenpath.syntax.forest import EDGES, NODES
 from gardenpath.syntax.parser import Parser, load_parser
@@ -16,7 +16,7 @@ from gardenpath.training.treebank import PUNCTUATION, Node
 LONGEST = 40
 
 
-@njit(cache=True)
+@compiled()
 def _best_edges(nodes: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """Viterbi over a recorded forest, with each score a share of its node's sum."""
     share, best = np.ones(len(nodes)), np.full(len(nodes), -1)
