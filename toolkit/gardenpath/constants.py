@@ -19,6 +19,7 @@ ALIVE = 0.01  # readers entertain an interpretation from this share
 # flip, when its rivals pass the second. Between the two lies what a reader would feel as a tie.
 FORM_HELD = (0.75, 0.5)  # that a word is a noun, an active verb or a passive one
 LINK_HELD = (0.54, 0.5)  # that it belongs with another word
+LEAST_BELIEF = 1e-12  # a divergence takes a smaller posterior for this one
 NOTICED = 0.05  # bits of change that draw the focus from the newest verb to another choice
 
 # Evidence
@@ -34,6 +35,11 @@ REMEMBERED = 20  # sentences for which a thing that was named stays a candidate
 MISMATCH = 0.002  # the support for an attachment that tense, gender or number rules out
 OFFERED = 0.05  # the syntactic share from which thematic fit may prefer a reading, for a conflict
 CLEAR_FIT = 1.25  # times as good a fit as syntax's choice has, another reading makes a conflict
+
+# Retrieval from memory, in units of activation
+ASSOCIATION = 1.5  # between a cue and the one word that has it (Lewis & Vasishth 2005)
+MISMATCH_PENALTY = 1.0  # for each cue that a word lacks
+RETRIEVAL_NOISE = 0.3
 
 # The cost of changing one's mind
 FELT = 0.05  # a shift of this size counts in full

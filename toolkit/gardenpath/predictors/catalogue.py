@@ -14,6 +14,7 @@ _FILES = (
     "competition",
     "reanalysis",
     "misfit",
+    "memory",
     "linking",
     "preferred",
     "language_model",

@@ -1,8 +1,9 @@
 """How far the posterior moves, and how undecided it is."""
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import entr, logsumexp
 
+from gardenpath.constants import LEAST_BELIEF
 from gardenpath.predictors.columns import ACROSS, measure
 from gardenpath.predictors.options import Options
 from gardenpath.support.focus import Support, divergence
@@ -17,6 +18,16 @@ def shift(support: Support, _: Options) -> Floats:
 @measure(ACROSS)
 def kl(support: Support, _: Options) -> Floats:
     return divergence(support.after, support.before)
+
+
+@measure(ACROSS)
+def renyi(support: Support, options: Options) -> Floats:
+    """Belief update of order α (Zhou, Stanojević & Hale 2026). At α = 1 it is `kl`."""
+    if options.alpha == 1:
+        return kl(support, options)
+    after, order = support.after, options.alpha - 1
+    growth = np.log(np.maximum(after, LEAST_BELIEF) / np.maximum(support.before, LEAST_BELIEF))
+    return (logsumexp(order * growth, axis=1, b=after) / order / np.log(2)).clip(min=0)
 
 
 @measure("last")

@@ -37,6 +37,7 @@ class Options:
     criterion: float = _option(
         0.01, "number", "How far competition's criterion falls each cycle. Default: 0.01."
     )
+    alpha: float = _option(2.0, "number", "The order of the Rényi divergence. Default: 2.")
     linking: str | Path | None = _option(None, "path", "A folder from `train linking`.")
     lm: str = _option(
         "openai-community/gpt2", "text", "The Hugging Face model for lm_surprisal. Default: GPT-2."
@@ -49,6 +50,7 @@ class Options:
             _check(f"The weight of {name}", weight, 0, 100)
         _check("w_flip", self.w_flip, 0, math.inf)
         _check("beam", self.beam, 1, math.inf)
+        _check("alpha", self.alpha, 0.01, 100)
         _check("criterion", self.criterion, 1e-4, 1)
 
 

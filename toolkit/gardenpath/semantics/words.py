@@ -27,6 +27,10 @@ _STAND_INS = {
 }
 
 
+def is_pronoun(word: str) -> bool:
+    return word.lower() in _STAND_INS
+
+
 @cache
 def _lemmas() -> dict[str, dict[str, str]]:
     """Inflected forms and British spellings, by part of speech."""
@@ -75,11 +79,11 @@ class Vocabulary:
 
     def has_noun(self, word: str) -> bool:
         """Pronouns and names count, since their stand-ins are no guess."""
-        return word.lower() in _STAND_INS or word.istitle() or noun_lemma(word) in self.nouns
+        return is_pronoun(word) or word.istitle() or noun_lemma(word) in self.nouns
 
     def noun(self, word: str) -> tuple[int, bool]:
         lemma = noun_lemma(word)
-        if word.lower() in _STAND_INS:
+        if is_pronoun(word):
             return self.nouns[noun_lemma(_STAND_INS[word.lower()])], True
         if word in self.names or word.istitle() and lemma not in self.nouns:
             return self.nouns["person"], True

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from gardenpath.constants import ARISES, MISMATCH
+from gardenpath.constants import ARISES, MISMATCH, WINDOW
 from gardenpath.english import concord as english
 from gardenpath.english.relations import Kind, Relation
 from gardenpath.semantics.gender import gender, is_person
-from gardenpath.semantics.words import noun_lemma, verb_lemma
+from gardenpath.semantics.number import PLURAL, noun_number
+from gardenpath.semantics.words import verb_lemma
 from gardenpath.support.sites import Sites, likeliest
 from gardenpath.syntax.links import Floats, Ints
 from gardenpath.syntax.parser import Parses
@@ -34,13 +35,17 @@ def _tense(sites: Sites) -> Floats:
     return support
 
 
-def _tenses(parses: Parses, verbs: Ints, words: list[str]) -> Ints:
-    """By the first auxiliary, or else the verb's own ending."""
+def finite_words(parses: Parses, verbs: Ints) -> Ints:
+    """The token that shows each verb's tense and number: its first auxiliary, or else itself."""
     auxiliaries = parses.links(Relation.MARKER).at(verbs, parses.ends[parses.word[verbs]])
+    return verbs - (np.arange(WINDOW) * (auxiliaries > ARISES)).max(axis=1)
+
+
+def _tenses(parses: Parses, verbs: Ints, words: list[str]) -> Ints:
     tenses = []
-    for verb, likely in zip(verbs.tolist(), auxiliaries > ARISES, strict=True):
-        first = words[verb - np.flatnonzero(likely).max(initial=0)]
-        inflected = not likely.any() and verb_lemma(first) != first
+    for verb, finite in zip(verbs.tolist(), finite_words(parses, verbs).tolist(), strict=True):
+        first = words[finite]
+        inflected = finite == verb and verb_lemma(first) != first
         past = inflected and not first.endswith(("s", "ing")) and first not in ("are", "am")
         tenses.append(english.AUXILIARY_TIMES.get(first, english.PAST if past else 0))
     return np.array(tenses, np.int64)
@@ -65,7 +70,7 @@ def _reflexive(sites: Sites) -> Floats:
     for at in np.flatnonzero((objects >= 0) & reflexive[code[objects]]):
         plural, woman, person = english.REFLEXIVES[tokens[objects[at]].lower()]
         noun = tokens[sites.token[at]]
-        many = noun.lower() in english.PLURALS or noun_lemma(noun) != noun.lower()
+        many = noun_number(noun) == PLURAL
         fits = _agreement(woman, gender(noun)) * _agreement(person, is_person(noun))
         support[at] = fits * (many == plural)
     return support

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gardenpath.constants import ALIVE, NOTICED, WINDOW
+from gardenpath.constants import ALIVE, LEAST_BELIEF, NOTICED, WINDOW
 from gardenpath.support.contests import Contests
 from gardenpath.syntax.choices import Choices, Question
 from gardenpath.syntax.links import Floats, Ints
@@ -15,7 +15,7 @@ SITE_LABELS = ("no word so far", *(f"the word {n} away" for n in range(1, WINDOW
 
 def divergence(after: Floats, before: Floats) -> Floats:
     cells = np.nonzero(after > 0)
-    bits = after[cells] * np.log2(after[cells] / np.maximum(before[cells], 1e-12))
+    bits = after[cells] * np.log2(after[cells] / np.maximum(before[cells], LEAST_BELIEF))
     return np.bincount(cells[0], bits, len(after)).clip(min=0)
 
 

@@ -1,10 +1,10 @@
 """A grammar with its lexicon, run over a batch of sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -90,6 +90,11 @@ class Parses:
     def types(self) -> tuple[NDArray[np.int64], np.ndarray]:
         """Each token's number among the distinct ones, and those."""
         return pd.factorize(np.array(self.tokens, object))
+
+    def by_type(self, fact: Callable[[str], Any]) -> np.ndarray:
+        """A fact about each token, worked out once for each distinct one."""
+        code, types = self.types
+        return np.array([*map(fact, types)])[code]
 
     @cached_property
     def _kinds(self) -> NDArray[np.int64]:
