@@ -42,11 +42,17 @@ MISMATCH_PENALTY = 1.0  # for each cue that a word lacks
 RETRIEVAL_NOISE = 0.3
 
 # The cost of changing one's mind
-FELT = 0.05  # a shift of this size counts in full
+FELT = 0.35  # a shift of this size counts in full
 UNTHOUGHT = 0.003  # posteriors below this are alike to a reader
 SETTLED = 3  # tokens after which a reading has been held for long enough to count in full
-MOST_OVERTURNED = 4  # bits by which a flip can move belief at full cost
+STARTLING = 2  # bits of revision from which a change of structure counts in full
+WHOLLY = 0.6  # and the size from which such a change is a whole reanalysis
+MOST_OVERTURNED = 4  # bits that a lost attachment or a broken agreement can cost
+USUAL_VERB = 4  # bits of syntactic surprisal, up to which the grammar finds no fault with a verb
+GOOD_FIT = 5.5 / 7  # an argument that fits its verb this well costs nothing
+TRIED = 0.3  # a reader tries a filler at a gap that is this probable
 MOST_BITS = 30  # of a repair: more says that the grammar has failed, not that a reader would
+LONGEST_READ = 20  # characters, beyond which a word takes no longer
 
 
 def recorded() -> dict[str, float]:

@@ -15,6 +15,7 @@ _FILES = (
     "reanalysis",
     "misfit",
     "memory",
+    "retrieval",
     "linking",
     "preferred",
     "language_model",

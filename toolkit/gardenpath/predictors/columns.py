@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import numpy as np
+
 from gardenpath.predictors.options import Options
 from gardenpath.support.analysis import Analysis
 from gardenpath.support.focus import Support
@@ -23,8 +25,16 @@ class Words:
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._done:
-            self._done[name] = REGISTER[name].compute(self)
+            given = name not in REGISTER
+            self._done[name] = (
+                self.analysis.words[name].to_numpy() if given else REGISTER[name].compute(self)
+            )
         return self._done[name]
+
+
+def earlier(values: Any, position: Any, lag: int = 1) -> Any:
+    """The value of an earlier word of the same stimulus, or 0."""
+    return np.roll(values, lag) * (np.asarray(position) > lag)
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,9 @@ PRESETS = {
     # Jurafsky's model has verbs' frames but no thematic fit. Crocker & Brants's has neither.
     "jurafsky": Preset(("pruned",), {"weights": _SYNTAX_ALONE}),
     "competition": Preset(("cycles",)),
+    "gibson": Preset(("integration", "storage")),
+    "lewis-vasishth": Preset(("interference",)),
+    "belief-update": Preset(("renyi",)),
     "crocker-brants": Preset(("flip",), {"weights": _SYNTAX_ALONE, "verb_frames": False}),
 }
 

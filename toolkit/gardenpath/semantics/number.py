@@ -6,6 +6,7 @@ from gardenpath.english.concord import PLURALS
 from gardenpath.semantics.words import noun_lemma, verb_lemma
 
 SINGULAR, EITHER, PLURAL = -1, 0, 1
+_EITHER = ("i", "you", "there", "some", "most", "all", "any", "none", "who", "which", "what")
 _AUXILIARIES = dict.fromkeys(("is", "was", "'s"), SINGULAR) | dict.fromkeys(
     ("are", "were", "'re", "have", "'ve", "do"), PLURAL
 )
@@ -14,6 +15,8 @@ _AUXILIARIES = dict.fromkeys(("is", "was", "'s"), SINGULAR) | dict.fromkeys(
 @lru_cache(maxsize=1 << 17)
 def noun_number(word: str) -> int:
     form = word.lower()
+    if form in _EITHER:
+        return EITHER
     return PLURAL if form in PLURALS or noun_lemma(word) != form else SINGULAR
 
 
