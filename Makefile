@@ -2,7 +2,10 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 BIN := .venv/bin
 READY := .venv/.installed
-STUDIES := reduced-relatives sap-garden-paths natural-stories narayanan-jurafsky-2004 pado-keller-crocker-2006
+STUDIES := scoreboard reduced-relatives sap-garden-paths natural-stories narayanan-jurafsky-2004 pado-keller-crocker-2006
+LINKING = $(DATA)/reading/natural-stories/reading-times.csv $(DATA)/reading/natural-stories/stimuli.csv \
+	--columns rt=mean_rt --contrast difficulty hard easy \
+	--effects $(DATA)/reading/sap/benchmark-effects.csv $(DATA)/reading/sap/benchmark-stimuli.csv
 
 .PHONY: demo test lint bench reports norms wheel-check
 
@@ -34,9 +37,8 @@ norms: $(READY)
 	$(BIN)/gardenpath train modifiers -o norms/modifiers --treebank $(DATA)/treebank
 	$(BIN)/gardenpath train gender -o norms/gender
 	$(BIN)/gardenpath train sources $(DATA)/treebank -o norms/sources
-	$(BIN)/gardenpath train linking -o norms/linking --columns rt=mean_rt \
-		$(DATA)/reading/natural-stories/reading-times.csv $(DATA)/reading/natural-stories/stimuli.csv \
-		--effects $(DATA)/reading/sap/effects.csv $(DATA)/reading/sap/stimuli.csv
+	$(BIN)/gardenpath train linking $(LINKING) -o norms/linking
+	$(BIN)/gardenpath train linking $(LINKING) -o norms/linking-lm --with-lm
 
 # The wheel, in an empty environment outside the checkout, has to run a new study by itself.
 wheel-check: $(READY)

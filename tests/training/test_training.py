@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import gardenpath as gp
-from gardenpath.predictors.linking import COSTS, load_linking
+from gardenpath.predictors.linking import load_linking
 from gardenpath.training.annotate import annotate
 from gardenpath.training.evaluate import evaluate
 from gardenpath.training.gold import gold_of
@@ -68,8 +68,10 @@ def test_refitting_the_linking_function_to_its_own_output_recovers_it(root):
         pd.concat([pd.read_csv(root / f"stimuli/{n}.csv") for n in ("np-s", "np-z")])
     )
     refitted = fit_to_times(words.assign(mean_rt=words["predicted_ms"]))
-    repairs = slice(COSTS.index("revision"), None)
-    assert refitted.weights[repairs] == pytest.approx(load_linking(None).weights[repairs], abs=0.1)
+    bundled = load_linking(root / "norms/linking")
+    assert refitted.predict(words) == pytest.approx(words["predicted_ms"].to_numpy(), abs=0.5)
+    at = [bundled.names.index(name) for name in ("surprisal", "repair", "reanalysis")]
+    assert refitted.weights[at] == pytest.approx(bundled.weights[at], abs=0.1)
 
 
 def test_the_role_model_learns_from_propbank_style_rows(write, tmp_path, monkeypatch):

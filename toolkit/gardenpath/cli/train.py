@@ -163,12 +163,16 @@ def linking(
     columns: Columns = None,
     effects: Annotated[
         tuple[Path, Path] | None,
-        option("Garden-path effects and their stimuli, to set the cost of repairs."),
+        option("Effects by item and their stimuli, to set the cost of repairs."),
     ] = None,
+    contrast: Annotated[
+        tuple[str, str, str], option("The stimuli's column, and its harder and easier level.")
+    ] = ("ambiguity", "ambiguous", "unambiguous"),
+    with_lm: Annotated[bool, option("Count GPT-2's surprisal too. Needs the extra [lm].")] = False,
 ) -> None:
     """The linking function behind predicted_ms, for --linking."""
     from gardenpath.pipeline import predict
-    from gardenpath.predictors.linking import NEEDS
+    from gardenpath.predictors.linking import OURS, WITH_LM, needs
     from gardenpath.reading.effects import match_effects
     from gardenpath.reading.raw import read_times
     from gardenpath.training.linking import (
@@ -179,11 +183,15 @@ def linking(
     )
 
     refuse_overwrite(output, [reading_times, stimuli, *(effects or ())])
+    costs = WITH_LM if with_lm else OURS
     times = read_times(reading_times, columns=pairs(columns, "--columns"))
-    function = fit_to_times(with_mean_times(predict(stimuli, predictors=NEEDS), times))
+    function = fit_to_times(
+        with_mean_times(predict(stimuli, predictors=needs(*costs)), times), costs
+    )
     if effects:
-        words = predict(effects[1], predictors=NEEDS)
-        function = fit_to_effects(function, words, match_effects(words, effects[0]))
+        words = predict(effects[1], predictors=needs(*costs))
+        matched = match_effects(words, effects[0], contrast[0], contrast[1:])
+        function = fit_to_effects(function, words, matched)
     save_linking(function, output)
 
 

@@ -43,6 +43,14 @@ def sentences_of(words: Sequence[str]) -> list[Sequence[str]]:
     return [words[a:b] for a, b in zip(starts, [*starts[1:], len(words)], strict=False)]
 
 
+def has_a_stop(word: str) -> bool:
+    """Whether it may end a sentence, as far as the word itself shows. "Mr." and "J." do not."""
+    stop = _STOP.fullmatch(plain_form(word))
+    before = stop[1].lstrip("\"'([*") if stop and stop[2] == "." else ""
+    shortened = _TITLES.fullmatch(before.lower()) or _INITIALS.fullmatch(before)
+    return bool(stop) and not shortened
+
+
 def _opens(word: str, stop: re.Match[str], first: str) -> bool:
     """`stop` is the word before, and `first` the first word of its sentence."""
     text = word.lstrip("\"'([*-")

@@ -1,7 +1,8 @@
-"""Length and frequency: the baseline that every other predictor has to beat."""
+"""Length, frequency and a sentence's end: the baseline that every other predictor has to beat."""
 
 from functools import lru_cache
 
+from gardenpath.english.boundaries import has_a_stop
 from gardenpath.english.tokens import plain_form
 from gardenpath.predictors.columns import Words, column
 
@@ -24,3 +25,8 @@ def zipf(word: str) -> float:
     from wordfreq import zipf_frequency
 
     return zipf_frequency(plain_form(word), "en", minimum=RAREST)
+
+
+@column("max", interprets=False)
+def wrap_up(words: Words) -> list[int]:
+    return [int(has_a_stop(word)) for word in words["word"].tolist()]

@@ -1,58 +1,109 @@
 """The linking function: from predictors to milliseconds, with spillover over three words.
 
-A word costs its length, its frequency, its surprisal and its misfit. Each bit of surprisal costs
-more as far as the word forces a revision, and more again for a reanalysis. A flip costs by how far
-it moves belief.
+Every word pays the ordinary costs. A word that brings bad news pays for a repair, at one price a
+bit whatever the construction, and for a reanalysis if the structure has to go.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from gardenpath.constants import MOST_BITS, MOST_OVERTURNED
+from gardenpath.constants import LONGEST_READ, MOST_BITS
+from gardenpath.errors import InputError
 from gardenpath.files import NORMS, read_manifest
-from gardenpath.predictors.columns import Words, column
+from gardenpath.predictors.columns import Words, column, earlier
 from gardenpath.syntax.links import Floats
 
 LAGS = 3
-ORDINARY = ("length", "log_frequency", "surprisal", "misfit")
-REPAIRS = ("revision", "reanalysis")
-COSTS = (*ORDINARY, *REPAIRS, "flip")
-NEEDS = (*COSTS, "kl")
 
 
-def costs(words: pd.DataFrame, means: Floats) -> Floats:
-    """[word, cost, lag]. The ordinary costs are centred, so no word before the first costs 0."""
-    ordinary = words[list(ORDINARY)].to_numpy(float) - means
-    bits = words[["surprisal"]].to_numpy().clip(max=MOST_BITS)
-    overturned = (words["flip"] * words["kl"].clip(upper=MOST_OVERTURNED)).to_numpy()
-    now = np.column_stack([ordinary, words[list(REPAIRS)].to_numpy(float) * bits, overturned])
-    position = words[["position"]].to_numpy()
-    return np.stack([np.roll(now, lag, axis=0) * (position > lag) for lag in range(LAGS)], axis=2)
+class Cost(NamedTuple):
+    needs: tuple[str, ...]
+    of: Callable[..., Any] = np.asarray
+    spills: bool = True
+
+
+def _times_bits(size: Floats, bits: Floats) -> Floats:
+    return size * bits.clip(max=MOST_BITS)
+
+
+ORDINARY = {
+    "length": Cost(("length",), lambda length: length.clip(max=LONGEST_READ)),
+    "length_squared": Cost(("length",), lambda length: length.clip(max=LONGEST_READ) ** 2),
+    "log_frequency": Cost(("log_frequency",)),
+    "surprisal": Cost(("surprisal",)),
+    "bigram_surprisal": Cost(("bigram_surprisal",)),
+    "first_word": Cost(("position",), lambda position: position == 1, spills=False),
+    "wrap_up": Cost(("wrap_up",), spills=False),
+}
+REPAIRS = {
+    "repair": Cost(("revision", "reattachment", "disagreement", "misfit"), lambda *bits: sum(bits)),
+    "reanalysis": Cost(("reanalysis", "surprisal"), _times_bits),
+    "intervention": Cost(("intervention",), spills=False),
+}
+COSTS = {
+    **ORDINARY,
+    **REPAIRS,
+    "lm_surprisal": Cost(("lm_surprisal",)),
+    "revision": Cost(("revision", "surprisal"), _times_bits),  # in functions that 0.1.0 stored
+}
+OURS = (*ORDINARY, *REPAIRS)
+WITH_LM = (*ORDINARY, "lm_surprisal", *REPAIRS)
+
+
+def needs(*names: str) -> list[str]:
+    """The predictors that these costs are made of."""
+    return [*dict.fromkeys(n for name in names for n in COSTS[name].needs if n != "position")]
+
+
+def cost(words: Any, name: str) -> Floats:
+    return np.asarray(COSTS[name].of(*(np.asarray(words[n]) for n in COSTS[name].needs)), float)
+
+
+def lagged(words: Any, names: Sequence[str], means: Floats) -> Floats:
+    """[word, cost, lag]. Costs are centred, so that no word before the first counts as easy."""
+    position = words["position"]
+    now = [cost(words, name) - mean for name, mean in zip(names, means, strict=True)]
+    return np.array([[earlier(x, position, lag) for x in now] for lag in range(LAGS)]).T
 
 
 @dataclass(frozen=True)
 class Linking:
     intercept: float
-    means: Floats  # of the ordinary costs
+    names: tuple[str, ...]
+    means: Floats
     weights: Floats  # [cost, lag]
 
-    def predict(self, words: pd.DataFrame) -> Floats:
-        return self.intercept + (costs(words, self.means) * self.weights).sum(axis=(1, 2))
+    def predict(self, words: Any) -> Floats:
+        return self.intercept + (lagged(words, self.names, self.means) * self.weights).sum((1, 2))
 
 
-def load_linking(folder: str | Path | None) -> Linking:
-    stored = read_manifest(Path(folder or NORMS / "linking"), "linking")
-    # A function that was fitted without some cost charges nothing for it.
-    means = [stored["means"].get(name, 0) for name in ORDINARY]
-    weights = [stored["ms_by_lag"].get(name, [0] * LAGS) for name in COSTS]
-    return Linking(stored["intercept"], np.array(means), np.array(weights))
+def load_linking(folder: str | Path) -> Linking:
+    stored = read_manifest(Path(folder), "linking")
+    names = tuple(stored["ms_by_lag"])
+    if unknown := [name for name in names if name not in COSTS]:
+        raise InputError(f"{folder} has the unknown cost '{unknown[0]}'. Upgrade gardenpath.")
+    means = [stored["means"].get(name, 0) for name in names]
+    weights = np.array([*stored["ms_by_lag"].values()])
+    return Linking(stored["intercept"], names, np.array(means), weights)
+
+
+@lru_cache
+def _bundled(name: str) -> Linking:
+    return load_linking(NORMS / name)
 
 
 @column("sum")
 def predicted_ms(words: Words) -> Floats:
-    table = pd.DataFrame({name: words[name] for name in NEEDS})
-    position = words.analysis.words["position"]
-    return load_linking(words.options.linking).predict(table.assign(position=position))
+    own = words.options.linking
+    return (load_linking(own) if own else _bundled("linking")).predict(words)
+
+
+@column("sum", default=False)
+def lm_predicted_ms(words: Words) -> Floats:
+    """Under the function that was fitted with GPT-2's surprisal as one more ordinary cost."""
+    return _bundled("linking-lm").predict(words)

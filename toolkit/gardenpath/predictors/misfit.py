@@ -2,20 +2,33 @@
 
 import numpy as np
 
+from gardenpath.constants import ALIVE, GOOD_FIT, TRIED
+from gardenpath.english.relations import Kind, Relation
 from gardenpath.predictors.columns import Words, column
-from gardenpath.support.fit import WITHOUT_ARGUMENTS
-from gardenpath.syntax.choices import Question
+from gardenpath.semantics.words import is_pronoun
+from gardenpath.support.fit import AGENT, PATIENT, RECIPIENT, Fits
+from gardenpath.support.formed import formed
 from gardenpath.syntax.links import Floats
+
+ARRIVING = (Relation.OBJECT, Relation.SECOND_OBJECT, Relation.BY_AGENT, Relation.FILLER)
 
 
 @column("sum")
 def misfit(words: Words) -> Floats:
-    """Bits by which this word lowers the expected fit of the open verbs. A good fit is negative."""
-    choices, valence = words.analysis.choices, words.analysis.valence.support
-    rows = choices.rows_of(Question.READING)
-    earlier = np.take_along_axis(valence[rows - 1], choices.inherited(rows - 1), 1)
-    earlier[~choices.continued[rows]] = WITHOUT_ARGUMENTS
-    # Both by the present syntax, so that a change of reading is not charged here too.
-    before, after = ((choices.syntax[rows] * fit).sum(axis=1) + 1e-9 for fit in (earlier, valence))
-    bits = np.log2(before / after)
-    return np.bincount(choices.word[rows], bits, len(words.analysis.words)).astype(float)
+    """Bits of support that an object, a by-agent or a filler lacks, against a good one."""
+    analysis = words.analysis
+    parses, readings = analysis.parses, analysis.parser.readings
+    links = formed(parses, ARRIVING, ALIVE)
+    verb, noun, now = links.pivot, links.other, links.now
+    fits = Fits(parses, analysis.model.norms)
+    fit = fits.of(verb, noun, np.where(links.relation == Relation.BY_AGENT, AGENT, PATIENT))[0]
+    # What follows "gave" may as well be its recipient.
+    two_objects = np.array([readings[r].objects == 2 for r in analysis.parser.class_reading])
+    either = parses.posteriors[verb, now - verb] @ two_objects > TRIED / 2
+    either &= np.isin(links.relation, (Relation.OBJECT, Relation.FILLER))
+    fit[either] = np.maximum(fit[either], fits.of(verb[either], noun[either], RECIPIENT)[0])
+    tried = np.where(links.relation == Relation.FILLER, (links.p / TRIED).clip(max=1), links.p)
+    rated = (parses.kinds(verb, now) == Kind.VERB) & (parses.kinds(noun, now) == Kind.NOUN)
+    rated &= ~parses.by_type(is_pronoun)[noun]
+    bits = np.log2(GOOD_FIT / fit.clip(1 / 7, GOOD_FIT)) * analysis.weights.get("valence", 1)
+    return links.by_word(np.where(rated, tried * bits, 0))

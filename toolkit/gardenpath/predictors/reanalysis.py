@@ -3,20 +3,30 @@
 Not every change of mind is dear (Pritchett 1992; Sturt, Pickering & Crocker 1999). An object that
 becomes the subject of its verb's clause stays under that verb: a `revision`, graded by how unlikely
 it was. A noun that leaves the verb altogether, or a verb that changes its voice or class, is also
-a `reanalysis`, which is nearly all or nothing.
+a `reanalysis`, which is nearly all or nothing. A phrase or filler that moves is a `reattachment`.
 """
 
 from collections.abc import Callable, Hashable
 
 import numpy as np
+from scipy.special import entr
 
-from gardenpath.constants import ARISES, FELT, SETTLED, UNTHOUGHT
+from gardenpath.constants import (
+    ARISES,
+    FELT,
+    MOST_OVERTURNED,
+    SETTLED,
+    STARTLING,
+    UNTHOUGHT,
+    WHOLLY,
+)
 from gardenpath.english.relations import Relation
 from gardenpath.english.tags import UNPARSED, Reading
-from gardenpath.predictors.columns import Words, column
+from gardenpath.predictors.columns import Words, column, earlier
 from gardenpath.support.analysis import Analysis
 from gardenpath.support.focus import movement
-from gardenpath.syntax.links import Floats
+from gardenpath.syntax.choices import Question
+from gardenpath.syntax.links import Floats, Ints
 
 
 def structure(reading: Reading, noun: bool) -> Hashable:
@@ -44,17 +54,52 @@ def share_gained(after: Floats, before: Floats) -> Floats:
 
 @column("max")
 def revision(words: Words) -> Floats:
-    return _retraction(words.analysis, roles, bits_gained)
+    """Up to the syntactic surprisal of the word itself. A mark only closes what is open."""
+    parses = words.analysis.parses
+    spoken = parses.by_type(lambda token: any(map(str.isalnum, token)))
+    most = parses.by_word(-np.log2(parses.probability[:, 1]) * spoken)
+    bits = np.minimum(_retraction(words.analysis, roles, bits_gained), most.clip(min=0))
+    return bits * _commitment(words)
 
 
 @column("max")
 def reanalysis(words: Words) -> Floats:
-    return _retraction(words.analysis, structure, share_gained)
+    analysis, commitment = words.analysis, _commitment(words)
+    startled = (words["revision"] / commitment / STARTLING).clip(max=1)
+    whole = (_retraction(analysis, structure, share_gained) * startled / WHOLLY).clip(max=1)
+    # One that takes two words to dawn is still one.
+    return whole * (1 - earlier(whole, words["position"])) * commitment
+
+
+@column("max")
+def reattachment(words: Words) -> Floats:
+    """Bits that the preferred host or gap loses, times the belief that it had."""
+    contests, choices = words.analysis.contests, words.analysis.choices
+    row = np.flatnonzero(np.isin(choices.question, (Question.ATTACHMENT, Question.GAP)))
+    before, after = movement(contests, row, row)
+    leader = np.arange(len(row)), before.argmax(axis=1)
+    bits = -bits_gained(after[leader], before[leader]).clip(-MOST_OVERTURNED, 0) * before[leader]
+    return _largest(choices.word[row], bits, len(words["position"]))
+
+
+def _commitment(words: Words) -> Floats:
+    """By word: halved for each bit of doubt about who does what, as it stood a word earlier."""
+    choices = words.analysis.choices
+    row = np.flatnonzero(~choices.of_reading & (choices.pivot < choices.now - 1))
+    nats = entr(words.analysis.contests.posterior[row]).sum(axis=1)
+    doubt = np.bincount(choices.word[row], nats, len(words["position"]))
+    return np.exp(-earlier(doubt, words["position"]))
+
+
+def _largest(word: Ints, values: Floats, n_words: int) -> Floats:
+    largest = np.zeros(n_words)
+    np.maximum.at(largest, word, values)
+    return largest
 
 
 def _retraction(
     analysis: Analysis,
-    commitment: Callable[[Reading, bool], Hashable],
+    kept: Callable[[Reading, bool], Hashable],
     size: Callable[[Floats, Floats], Floats],
 ) -> Floats:
     """By word, for the open pivot with most. `size` measures the reading that rises most."""
@@ -68,12 +113,11 @@ def _retraction(
     )
     crossing = np.zeros(len(row))
     for present in (False, True):
-        keys = [commitment(reading, present) for reading in readings]
+        keys = [kept(reading, present) for reading in readings]
         classes = np.array([[key == other for other in dict.fromkeys(keys)] for key in keys], float)
         crossing += (noun == present) * np.abs(change @ classes).sum(axis=1) / 2
     riser = np.arange(len(row)), change.argmax(axis=1)
     share = crossing / np.maximum(np.abs(change).sum(axis=1) / 2, FELT)
     settled = ((choices.now[row] - choices.pivot[row]) / SETTLED).clip(0, 1)
-    values = np.zeros(len(analysis.words))
-    np.maximum.at(values, choices.word[row], share * size(after[riser], before[riser]) * settled)
-    return values
+    sizes = share * size(after[riser], before[riser]) * settled
+    return _largest(choices.word[row], sizes, len(analysis.words))

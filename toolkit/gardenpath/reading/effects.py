@@ -22,27 +22,37 @@ class Effects:
         return values[self.harder] - values[self.easier]
 
 
+def _offsets(words: pd.DataFrame) -> pd.Series:
+    """From `critical_position`, or else in the order in which `positions` lists the words."""
+    if "critical_position" in words:
+        return words["position"] - numbers(words, "critical_position")
+    listed = words["positions"].astype("str").str.findall(r"\d+").explode()
+    order = listed.groupby(level=0).cumcount()
+    here = listed.astype(float) == words["position"].loc[listed.index]
+    return order[here].groupby(level=0).first().reindex(words.index).astype(float)
+
+
 def match_effects(
     words: pd.DataFrame,
     observed: Source,
     contrast: str = "ambiguity",
     levels: tuple[str, str] = ("ambiguous", "unambiguous"),
 ) -> Effects:
-    """`observed` has `item`, `offset` from the stimuli's `critical_position`, `human_ms`, and any
-    other of the stimuli's columns that it takes to tell the pairs apart."""
+    """`observed` has `item`, `offset`, `human_ms`, and any other of the stimuli's columns that it
+    takes to tell the pairs apart. The stimuli say which word has which offset."""
     table = read_table(observed, ["item", "offset", "human_ms"])
-    for column in (contrast, "critical_position"):
-        if column not in words:
-            raise InputError(f"To match {origin(table)}, the stimuli need a column '{column}'.")
+    if contrast not in words or not {"critical_position", "positions"} & set(words.columns):
+        lacking = "critical_position" if contrast in words else contrast
+        raise InputError(f"To match {origin(table)}, the stimuli need a column '{lacking}'.")
     refuse(table, numbers(table, "human_ms").isna(), "human_ms", "but every row needs one.")
     keys = [name for name in table.columns if name in words]
-    offset = words["position"] - numbers(words, "critical_position")
+    offset = _offsets(words)
     wanted = pd.MultiIndex.from_arrays(
         [*(mapped(table[k], label_key) for k in keys), numbers(table, "offset")]
     )
     rows = []
     for level in levels:
-        at = np.flatnonzero(words[contrast].astype(str) == level)
+        at = np.flatnonzero(words[contrast].astype(str).eq(level) & offset.notna())
         index = pd.MultiIndex.from_arrays(
             [*(mapped(words[k], label_key).iloc[at] for k in keys), offset.iloc[at]]
         )

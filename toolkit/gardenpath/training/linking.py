@@ -1,21 +1,25 @@
 """Fit the linking function to reading times, and to garden-path effects if there are any."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import lsq_linear, nnls
 
 from gardenpath.errors import InputError
-from gardenpath.predictors.linking import COSTS, LAGS, ORDINARY, Linking, costs
+from gardenpath.predictors.linking import COSTS, LAGS, OURS, REPAIRS, Linking, cost, lagged
 from gardenpath.reading.cleaning import Cleaning, clean
 from gardenpath.reading.effects import Effects
 from gardenpath.reading.sentences import has_conditions, with_keys
+from gardenpath.syntax.links import Floats
 from gardenpath.tables import read_table
 from gardenpath.training.store import save_manifest
 
 FEWEST_WORDS = 50
+ROUNDS = 8
 
 
 def with_mean_times(words: pd.DataFrame, times: pd.DataFrame) -> pd.DataFrame:
@@ -28,38 +32,64 @@ def with_mean_times(words: pd.DataFrame, times: pd.DataFrame) -> pd.DataFrame:
     return words.assign(mean_rt=means.reindex(at).to_numpy())
 
 
-def fit_to_times(words: pd.DataFrame) -> Linking:
-    """Least squares on each word's `mean_rt`. A repair cannot make reading faster."""
+def _fitted(x: Floats, y: Floats, names: Sequence[str]) -> Floats:
+    """[cost, lag]. Ordinary costs spill over in the same shares, and so do repairs.
+
+    Sizes and shares are fitted in turn. A repair cannot make reading faster.
+    """
+    repair = np.isin(names, list(REPAIRS))
+    spills = np.array([COSTS[name].spills for name in names])
+    shares = np.where(spills[:, None], 1 / LAGS, np.eye(LAGS)[0])
+    for _ in range(ROUNDS):
+        lowest = np.where(repair, 0, -np.inf)
+        sizes = lsq_linear((x * shares).sum(axis=2), y, (lowest, np.inf), method="bvls").x
+        weights = shares * sizes[:, None]
+        for kind in (spills & repair, spills & ~repair):
+            left = y - (x[:, ~kind] * weights[~kind]).sum(axis=(1, 2))
+            if (found := nnls(sizes[kind] @ x[:, kind], left)[0]).any():
+                weights[kind], shares[kind] = np.outer(sizes[kind], found), found / found.sum()
+    return weights
+
+
+def fit_to_times(words: pd.DataFrame, names: tuple[str, ...] = OURS) -> Linking:
+    """Least squares on each word's `mean_rt`."""
     timed = words["mean_rt"].notna().to_numpy()
     if timed.sum() < FEWEST_WORDS:
         raise InputError(
             f"A linking function needs times for {FEWEST_WORDS} words, and has {timed.sum()}."
         )
-    means = words.loc[timed, list(ORDINARY)].mean().to_numpy()
-    x = np.column_stack([np.ones(len(words)), costs(words, means).reshape(len(words), -1)])
-    lower = np.where(np.arange(x.shape[1]) > len(ORDINARY) * LAGS, 0, -np.inf)
-    found = lsq_linear(x[timed], words["mean_rt"][timed], (lower, np.inf), method="bvls").x
-    return Linking(found[0], means, found[1:].reshape(len(COSTS), LAGS))
+    means = np.array([0 if name in REPAIRS else cost(words, name)[timed].mean() for name in names])
+    x, y = lagged(words, names, means)[timed], words["mean_rt"].to_numpy()[timed]
+    weights = _fitted(x - x.mean(axis=0), y - y.mean(), names)
+    return Linking(y.mean() - (x.mean(axis=0) * weights).sum(), names, means, weights)
 
 
 def fit_to_effects(
-    linking: Linking, words: pd.DataFrame, effects: Effects, use: np.ndarray | None = None
+    linking: Linking, words: pd.DataFrame, effects: Effects, use: Any = slice(None)
 ) -> Linking:
-    """Keep the ordinary costs, and refit the cost of repairs to what those leave of the effects."""
-    x, k = effects.difference(costs(words, linking.means)), len(ORDINARY)
-    left = effects.table["human_ms"].to_numpy() - (x[:, :k] * linking.weights[:k]).sum(axis=(1, 2))
-    rows = slice(None) if use is None else use
-    repairs = nnls(x[rows, k:].reshape(len(left[rows]), -1), left[rows])[0]
-    return replace(linking, weights=np.vstack([linking.weights[:k], repairs.reshape(-1, LAGS)]))
+    """Refit the cost of repairs to what the other costs leave of the effects.
+
+    A function that has no repairs refits its last cost.
+    """
+    names = np.array(linking.names)
+    refitted = np.isin(names, [*REPAIRS, names[-1]])
+    x, weights = (
+        effects.difference(lagged(words, linking.names, linking.means))[use],
+        linking.weights.copy(),
+    )
+    left = effects.table["human_ms"].to_numpy()[use] - (x * weights)[:, ~refitted].sum(axis=(1, 2))
+    weights[refitted] = _fitted(x[:, refitted], left, names[refitted].tolist())
+    return replace(linking, weights=weights)
 
 
-def cross_validated_effects(linking: Linking, words: pd.DataFrame, effects: Effects) -> np.ndarray:
-    """Each effect as predicted by a function fitted without its item."""
-    item, predicted = effects.table["item"].to_numpy(), np.empty(len(effects.table))
-    for held in (item == one for one in pd.unique(item)):
-        predicted[held] = effects.difference(
-            fit_to_effects(linking, words, effects, ~held).predict(words)
-        )[held]
+def cross_validated_effects(
+    linking: Linking, words: pd.DataFrame, effects: Effects, by: str = "item"
+) -> Floats:
+    """Each effect as predicted by a function that was fitted without its item, or other group."""
+    level, predicted = effects.table[by].to_numpy(), np.empty(len(effects.table))
+    for held in (level == one for one in pd.unique(level)):
+        function = fit_to_effects(linking, words, effects, ~held)
+        predicted[held] = effects.difference(function.predict(words))[held]
     return predicted
 
 
@@ -68,6 +98,6 @@ def save_linking(linking: Linking, folder: Path) -> None:
         folder,
         "linking",
         intercept=round(float(linking.intercept), 2),
-        means=dict(zip(ORDINARY, linking.means.round(3).tolist(), strict=True)),
-        ms_by_lag=dict(zip(COSTS, linking.weights.round(3).tolist(), strict=True)),
+        means=dict(zip(linking.names, linking.means.round(3).tolist(), strict=True)),
+        ms_by_lag=dict(zip(linking.names, linking.weights.round(3).tolist(), strict=True)),
     )
