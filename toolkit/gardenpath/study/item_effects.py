@@ -1,193 +1,112 @@
 """Predicted against observed effects, item by item."""
 
-from functools import partial
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
-from scipy.optimize import nnls
 
-from gardenpath.errors import InputError, some
+from gardenpath.errors import InputError
 from gardenpath.predictors.explain import explain
-from gardenpath.predictors.linking import LAGS, NEEDS
+from gardenpath.predictors.linking import OURS, needs
 from gardenpath.reading.effects import Effects as Matched
 from gardenpath.reading.effects import match_effects
 from gardenpath.reading.raw import read_times
 from gardenpath.reading.sentences import as_stimuli
-from gardenpath.report import figures
-from gardenpath.report.content import Plot, Section, Table
+from gardenpath.report.item_effects import GROUP_MEAN, OBSERVED, ON_TEXT, PREDICTED, ItemEffects
 from gardenpath.study.dataset import Dataset, predictors_for, select
 from gardenpath.study.spec import Effects, Study
-from gardenpath.tables import numbers, read_table
+from gardenpath.tables import read_table
 from gardenpath.training.linking import cross_validated_effects, fit_to_times, with_mean_times
 
-OURS = "gardenpath"
 
-
-def effects_section(study: Study, dataset: Dataset, spec: Effects) -> Section:
-    section = Section("Effects by item")
-    items = (
-        _from_file(study, dataset, spec, section)
-        if spec.observed
-        else _from_times(dataset, spec, section)
+def item_effects(study: Study, dataset: Dataset, spec: Effects) -> ItemEffects:
+    if not spec.observed:
+        items, unparsed = _from_times(dataset, spec)
+        return ItemEffects(spec.levels, spec.group, *scored(items, spec.group), unparsed)
+    words = predictors_for(study, dataset.stimuli)
+    effects = match_effects(words, study.find(spec.observed), spec.contrast, spec.levels)
+    items = by_item(effects, _predicted(study, spec, words, effects))
+    return ItemEffects(
+        spec.levels,
+        spec.group,
+        *scored(items, spec.group),
+        flips=_flips(words, effects, spec),
+        biases=_biases(study, spec) if spec.completions else None,
     )
-    groups = items[spec.group] if spec.group else pd.Series("all", items.index)
-    # The trivial baseline knows each item's group, and nothing of the item.
-    by_group = items["observed_ms"].groupby(groups)
-    if spec.group and by_group.size().min() > 1:
-        others = by_group.transform("sum") - items["observed_ms"]
-        items[f"the_{spec.group}'s_other_items_ms"] = others / (by_group.transform("size") - 1)
-    models = [name for name in items.columns if name.endswith("_ms") and name != "observed_ms"]
-    rows = []
-    for name in ["observed_ms", *models]:
-        within = items.groupby(groups)[name].corr(items["observed_ms"])
-        means = {
-            f"{group} (ms)": mean for group, mean in items[name].groupby(groups).mean().items()
+
+
+def by_item(effects: Matched, predicted: dict[str, np.ndarray]) -> pd.DataFrame:
+    """Summed over the words, with the effects' other columns in ms."""
+    given = effects.table.rename(columns={"human_ms": OBSERVED})
+    table = pd.concat([pd.DataFrame(predicted, given.index), given.filter(regex="_ms$")], axis=1)
+    return table.groupby([given[key] for key in effects.keys]).sum().reset_index()
+
+
+def scored(
+    items: pd.DataFrame, group: str | None
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The items with the trivial baseline, each source's mean by group, and its accuracy."""
+    groups = items[group] if group else pd.Series("all", items.index)
+    observed = items[OBSERVED].groupby(groups)
+    if group and observed.size().min() > 1:
+        others = observed.transform("sum") - items[OBSERVED]
+        items = items.assign(**{GROUP_MEAN: others / (observed.transform("size") - 1)})
+    models = items.filter(regex="_ms$").drop(columns=OBSERVED)
+    within = models.groupby(groups).corrwith(items[OBSERVED])
+    accuracy = pd.DataFrame(
+        {
+            "error": (models.sub(items[OBSERVED], axis=0) ** 2).mean() ** 0.5,
+            "r": models.corrwith(items[OBSERVED]),
+            # The baseline's is −1, only because each item is left out of its own mean.
+            **within.drop(columns=GROUP_MEAN, errors="ignore").T.add_prefix("within "),
         }
-        fit = {}
-        if name in models:
-            error = np.sqrt(((items[name] - items["observed_ms"]) ** 2).mean())
-            r = items[name].corr(items["observed_ms"])
-            fit = {"error (RMS)": error, "r": r, "mean r within": within.mean()}
-        if name.endswith("other_items_ms"):
-            del fit["mean r within"]  # −1, only because each item is left out of its own mean
-        source = {"observed_ms": "readers", "predicted_ms": OURS}.get(
-            name, name.removesuffix("_ms").replace("_", " ")
-        )
-        rows.append({"source": source, **means, **fit})
-    summary = pd.DataFrame(rows).drop(columns=[] if spec.group else ["mean r within"])
-    what = f"{spec.levels[0]} minus {spec.levels[1]}"
-    section.parts[:0] = [
-        Table(
-            "effects",
-            f"Mean effects ({what}), and their correlation with the readers' over {len(items)} "
-            "items.",
-            summary,
-        ),
-        Plot(
-            "effects-by-item",
-            f"Each item's effect ({what}).",
-            partial(figures.item_effects, items, hue=spec.group),
-        ),
-        Table("effects-by-item", "Each item's effect, in ms.", items),
-    ]
-    sizes = (
-        summary.set_index("source").filter(like="(ms)").map("{:.0f}".format).agg(", ".join, axis=1)
-    )
-    names = f" on {', '.join(map(str, sorted(groups.unique())))}" if spec.group else ""
-    section.findings[:0] = [
-        f"Readers lose {sizes['readers']} ms{names} ({what}).",
-        *(
-            f"{row['source']} predicts {sizes[row['source']]} ms, and r = {row['r']:.2f} over "
-            "items."
-            for row in rows[1:]
-        ),
-    ]
-    return section
+    ).loc[models.columns]
+    return items, items[[OBSERVED, *models]].groupby(groups).mean().T, accuracy
 
 
-def _from_times(dataset: Dataset, spec: Effects, section: Section) -> pd.DataFrame:
+def _from_times(dataset: Dataset, spec: Effects) -> tuple[pd.DataFrame, list]:
+    """And the items that the grammar has no analysis of."""
     where = {spec.contrast: list(spec.levels), **({"region": [spec.region]} if spec.region else {})}
     rows = select(dataset.words[dataset.words["excluded"] == ""], where)
     keys = [*filter(None, [spec.group]), "item"]
     lost = rows.groupby(keys, dropna=False)["no_analysis"].transform("max") > 0
-    if lost.any():
-        items = some(rows.loc[lost, "item"].unique())
-        section.parts.append(f"Left out, since the grammar has no analysis of them: items {items}.")
-    rows = rows[~lost]
     by_word = (
-        read_table(rows, keys)
-        .groupby([spec.contrast, *keys, "position"])[["rt", "predicted_ms"]]
+        read_table(rows[~lost], keys)
+        .groupby([spec.contrast, *keys, "position"])[["rt", PREDICTED]]
         .mean()
     )
     totals = by_word.groupby([spec.contrast, *keys]).sum().rename(index=str, level=0)
     effects = (totals.loc[spec.levels[0]] - totals.loc[spec.levels[1]]).dropna()
-    return effects.rename(columns={"rt": "observed_ms"}).reset_index()
+    return effects.rename(columns={"rt": OBSERVED}).reset_index(), [
+        *rows.loc[lost, "item"].unique()
+    ]
 
 
-def _from_file(study: Study, dataset: Dataset, spec: Effects, section: Section) -> pd.DataFrame:
-    words = predictors_for(study, dataset.stimuli)
-    effects = match_effects(words, study.find(spec.observed or ""), spec.contrast, spec.levels)
-    table = effects.table.rename(columns={"human_ms": "observed_ms"})
-    table.insert(0, "predicted_ms", effects.difference(words["predicted_ms"].to_numpy()))
-    if spec.ordinary_times:
-        if not spec.ordinary_stimuli:
-            raise InputError(f"{study.path}: ordinary_times needs ordinary_stimuli.")
-        text = predictors_for(study, as_stimuli(study.find(spec.ordinary_stimuli)), names=NEEDS)
-        linking = fit_to_times(
-            with_mean_times(
-                text, read_times(study.find(spec.ordinary_times), columns=spec.ordinary_columns)
-            )
-        )
-        table["predicted_ms"] = cross_validated_effects(linking, words, effects)
-        table.insert(
-            1, f"{OURS}_fitted_on_ordinary_text_ms", effects.difference(linking.predict(words))
-        )
-        section.methods.append(
-            "Each item's effect was predicted by a linking function whose repair costs were "
-            "fitted to the other items. "
-            "A second linking function was fitted to ordinary text alone."
-        )
-    if spec.peer:
-        name, refitted = _peer(study.find(spec.peer), words, effects)
-        table.insert(1, f"{name}_refitted_ms", refitted)
-    critical = (table["offset"] == 0).to_numpy()
-    flips = words["flip"].to_numpy()
-    soon = np.maximum(flips, np.roll(flips, -1) * (np.roll(words["position"], -1) > 1))
-    rates = table.loc[critical, effects.keys].assign(
-        **dict(
-            zip(
-                spec.levels,
-                (soon[effects.harder[critical]], soon[effects.easier[critical]]),
-                strict=True,
-            )
-        )
-    )
-    shares = (
-        rates.groupby(spec.group or np.zeros(len(rates)))[list(spec.levels)]
-        .mean()
-        .reset_index(drop=not spec.group)
-    )
-    section.parts.append(
-        Table(
-            "flips",
-            "The share of sentences in which flip fires at the critical word or the next.",
-            shares,
-        )
-    )
-    harder, easier = (rates[level] for level in spec.levels)
-    section.findings.append(
-        f"flip fires at the critical word or the next in {harder.sum()} of {len(rates)} "
-        f"{spec.levels[0]} sentences, "
-        f"and in {easier.sum()} of {len(rates)} {spec.levels[1]} ones."
-    )
-    if spec.completions:
-        section.parts.append(_biases(study, spec))
-    return (
-        table.groupby(effects.keys)[[name for name in table.columns if name.endswith("_ms")]]
-        .sum()
-        .reset_index()
+def _predicted(
+    study: Study, spec: Effects, words: pd.DataFrame, effects: Matched
+) -> dict[str, np.ndarray]:
+    if not spec.ordinary_times:
+        return {PREDICTED: effects.difference(words[PREDICTED].to_numpy())}
+    if not spec.ordinary_stimuli:
+        raise InputError(f"{study.path}: ordinary_times needs ordinary_stimuli.")
+    text = predictors_for(study, as_stimuli(study.find(spec.ordinary_stimuli)), names=needs(*OURS))
+    times = read_times(study.find(spec.ordinary_times), columns=spec.ordinary_columns)
+    linking = fit_to_times(with_mean_times(text, times))
+    return {
+        PREDICTED: cross_validated_effects(linking, words, effects),
+        ON_TEXT: effects.difference(linking.predict(words)),
+    }
+
+
+def _flips(words: pd.DataFrame, effects: Matched, spec: Effects) -> pd.DataFrame:
+    """For each item and level, whether flip fires at the critical word or the next."""
+    critical, flips = (effects.table["offset"] == 0).to_numpy(), words["flip"].to_numpy()
+    soon = np.maximum(flips, np.roll(flips * (words["position"] > 1), -1))
+    fired = soon[effects.harder[critical]], soon[effects.easier[critical]]
+    return effects.table.loc[critical, effects.keys].assign(
+        **dict(zip(spec.levels, fired, strict=True))
     )
 
 
-def _peer(path: Path, words: pd.DataFrame, effects: Matched) -> tuple[str, np.ndarray]:
-    """Another model's surprisal, in the table's last column, fitted to the same effects as ours."""
-    keys = ["item", "condition", "position"]
-    table = read_table(path, keys)
-    name = table.columns[-1]
-    bits = words[keys].merge(table.assign(bits=numbers(table, name)), "left", keys)["bits"]
-    position = words["position"].to_numpy()
-    lagged = np.column_stack([np.roll(bits, lag) * (position > lag) for lag in range(LAGS)])
-    x, y = effects.difference(lagged), effects.table["human_ms"].to_numpy()
-    if len(bits) != len(words) or np.isnan(x).any():
-        raise InputError(f"{path}: it needs one {name} for each item, condition and position.")
-    item, predicted = effects.table["item"].to_numpy(), np.empty(len(y))
-    for held in (item == one for one in pd.unique(item)):
-        predicted[held] = x[held] @ nnls(x[~held], y[~held])[0]
-    return name.removesuffix("_surprisal"), predicted
-
-
-def _biases(study: Study, spec: Effects) -> Table:
+def _biases(study: Study, spec: Effects) -> pd.DataFrame:
     """The needed reading's posterior after each `prefix`, against the table's other numbers."""
     group = spec.group or "condition"
     table = select(
@@ -210,8 +129,4 @@ def _biases(study: Study, spec: Effects) -> Table:
         f"ρ with {name}": by_group["posterior"].corr(table[name], method="spearman")
         for name in norms
     }
-    return Table(
-        "verb-biases",
-        "The needed reading before the critical word, and how it ranks against the norms.",
-        summary.assign(**ranks).reset_index(),
-    )
+    return summary.assign(**ranks).reset_index()
