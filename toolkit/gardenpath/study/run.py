@@ -17,19 +17,22 @@ from gardenpath.predictors.predict import batches, make_job
 from gardenpath.report.content import Report, Section, name_apart
 from gardenpath.report.data import data_section
 from gardenpath.report.folder import write_report
+from gardenpath.report.item_effects import effects_section
 from gardenpath.report.labels import Labels
 from gardenpath.report.models import model_sections
 from gardenpath.report.output import Output, default_folder
 from gardenpath.report.predictors import predictor_sections
+from gardenpath.report.scoreboard import scoreboard_sections
 from gardenpath.stats.formula import expand
 from gardenpath.study.accounting import account_for
 from gardenpath.study.dataset import Dataset, load_dataset
-from gardenpath.study.item_effects import effects_section
+from gardenpath.study.item_effects import item_effects
 from gardenpath.study.models import fit_model
 from gardenpath.study.predictor_tests import compare_predictors
 from gardenpath.study.privacy import refuse_sentences
 from gardenpath.study.replication import narayanan_jurafsky, pado_keller_crocker
 from gardenpath.study.sample import responses
+from gardenpath.study.scoreboard import score
 from gardenpath.study.spec import Study, StudyFile, read_study
 from gardenpath.study.term_effects import with_sizes
 
@@ -120,6 +123,9 @@ def _report(study: Study) -> Report:
     if spec.replication:
         report.sections = PAPERS[spec.replication.paper].sections(study, spec.replication)
         return report
+    if spec.scoreboard:
+        report.sections = scoreboard_sections(score(study, spec.scoreboard))
+        return report
     dataset = load_dataset(study)
     report.private = dataset.private
     try:
@@ -133,7 +139,7 @@ def _report(study: Study) -> Report:
                 f"{study.path}: [effects] compares one time with the model's. Name it under "
                 '[data], as columns = { rt = "go_past" }.'
             )
-        report.sections.append(effects_section(study, dataset, spec.effects))
+        report.sections.append(effects_section(item_effects(study, dataset, spec.effects)))
     for model in spec.models:
         report.sections += model_sections(model.name, *fit_model(study, dataset, model), labels)
     if spec.analysis.predictors or spec.analysis.theories:

@@ -109,12 +109,44 @@ class Effects(Settings):
     region: str | None = None
     group: str | None = None
     observed: str | None = None
-    peer: str | None = None
     ordinary_times: str | None = None
     ordinary_stimuli: str | None = None
     ordinary_columns: dict[str, str] = {}
     completions: str | None = None
     needed: dict[str, str] = {}
+
+
+class Corpus(Settings):
+    name: str
+    stimuli: str
+    reading_times: str
+    columns: dict[str, str] = {}
+    where: Where = {}
+
+
+class Benchmark(Settings):
+    stimuli: str
+    observed: str
+    contrast: str = "condition"
+    levels: tuple[str, str]
+    group: str
+
+
+class Contrast(Settings):
+    stimuli: str
+    name: str = ""
+    levels: tuple[str, str]
+    group: str | None = None
+    region: str = "critical"
+    reading_times: str | None = None
+
+
+class Scoreboard(Settings):
+    corpora: list[Corpus] = Field(min_length=1)  # ordinary costs are fitted to the first
+    benchmark: Benchmark
+    contrasts: list[Contrast] = []
+    pairs: str | None = None
+    language_model: bool = True
 
 
 class Replication(Settings):
@@ -136,6 +168,7 @@ class StudyFile(Settings):
     labels: dict[str, str] = {}
     effects: Effects | None = None
     replication: Replication | None = None
+    scoreboard: Scoreboard | None = None
 
 
 @dataclass
@@ -231,7 +264,7 @@ def read_study(path: Path) -> StudyFile:
         )
     if data.simulate and not data.stimuli:
         raise InputError(f"{path}: simulate needs stimuli.")
-    if not (data.simulate or data.reading_times or spec.replication):
+    if not (data.simulate or data.reading_times or spec.replication or spec.scoreboard):
         raise InputError(
             f"{path}: [data] needs reading_times, or simulate with a number of readers."
         )
