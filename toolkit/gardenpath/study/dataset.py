@@ -28,6 +28,7 @@ from gardenpath.study.spec import Study, Where
 from gardenpath.tables import label_key, mapped, origin
 
 LM = "lm_surprisal"
+ON_REQUEST = frozenset(name for name, column in COLUMNS.items() if not column.default)
 NO_ANALYSIS = "no_analysis"
 UNLISTED = "not among the stimuli"
 
@@ -74,9 +75,10 @@ def load_dataset(study: Study) -> Dataset:
     terms = [*spec.analysis.predictors, *(spec.analysis.baseline or ())]
     terms += [model.formula for model in spec.models]
     mentioned = {re.sub(r"_lag\d$", "", name) for term in terms for name in named_in(term)}
-    if LM in mentioned and find_spec("transformers") is None:
-        warnings.append(f"{LM} is left out, since the extra [lm] is not installed.")
-        mentioned.remove(LM)
+    if find_spec("transformers") is None:
+        for name in sorted(mentioned & ON_REQUEST):
+            warnings.append(f"{name} is left out, since the extra [lm] is not installed.")
+        mentioned -= ON_REQUEST
 
     def predictors(some: pd.DataFrame, by: str) -> pd.DataFrame:
         return _predictors(study, some, by, mentioned)
@@ -100,7 +102,9 @@ def load_dataset(study: Study) -> Dataset:
         )
         rows = _finished(regions, measures)
     theirs = [name for theory in spec.analysis.theories for name in theory_columns(theory).values()]
-    parsed = frozenset({*COLUMNS, *theirs} - {*BASELINE, LM, NO_ANALYSIS, "bigram_surprisal"})
+    parsed = frozenset(
+        {*COLUMNS, *theirs} - {*BASELINE, LM, NO_ANALYSIS, "bigram_surprisal", "wrap_up"}
+    )
     return Dataset(stimuli, words, rows, spec.cleaning, measures, parsed, warnings, private)
 
 
@@ -128,7 +132,7 @@ def _read(study: Study) -> tuple[pd.DataFrame, pd.DataFrame, list[str], dict[str
 
 def _predictors(study: Study, stimuli: pd.DataFrame, by: str, mentioned: set[str]) -> pd.DataFrame:
     analysis = study.spec.analysis
-    table = predictors_for(study, stimuli, by, [*DEFAULT, *mentioned.intersection([LM])])
+    table = predictors_for(study, stimuli, by, [*DEFAULT, *sorted(mentioned & ON_REQUEST)])
     lagged = {*BASELINE, *PAUSES, "n_interpretations", NO_ANALYSIS}
     lagged |= mentioned.intersection(COLUMNS, table.columns)
     for theory in analysis.theories:

@@ -16,7 +16,7 @@ from gardenpath.stats.heldout import held_out
 from gardenpath.stats.likelihood_ratio import compare
 from gardenpath.stats.model import MixedModel, MixedResults
 from gardenpath.stats.preparation import design_of
-from gardenpath.study.dataset import LM, Dataset, named_in, theory_columns
+from gardenpath.study.dataset import ON_REQUEST, Dataset, named_in, theory_columns
 from gardenpath.study.formulas import Formulas, companion, tamed
 from gardenpath.study.sample import Response, Sample, sample_for
 from gardenpath.study.spec import Analysis
@@ -28,7 +28,8 @@ OFF_ZERO = 0.03  # the gradient vanishes at a variance of 0, so no search starts
 def compare_predictors(
     dataset: Dataset, analysis: Analysis, response: Response, seed: int
 ) -> PredictorTests:
-    wanted = [tamed(t) for t in analysis.predictors if LM not in named_in(t) or LM in dataset.rows]
+    absent = ON_REQUEST.difference(dataset.rows)
+    wanted = [tamed(term) for term in analysis.predictors if absent.isdisjoint(named_in(term))]
     theories = {t: [*map(tamed, theory_columns(t).values())] for t in analysis.theories}
     sample = _sample(dataset, analysis, response, [*wanted, *sum(theories.values(), [])])
     formulas = Formulas(analysis, response.text, sample.rows)
