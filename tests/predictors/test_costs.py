@@ -70,6 +70,19 @@ def test_an_attractor_hides_a_verb_that_disagrees():
     assert at("disagreement", "were", "The label and the box were torn.") < 0.3
 
 
+def test_a_bare_verb_is_plural_only_where_it_is_finite_and_present():
+    wrong, *right = at(
+        "disagreement",
+        "sing",
+        "The boy sing",
+        "The boys sing",
+        "We let the boy sing",
+        "The boy will sing",
+    )
+    assert wrong > 0.5 and max(right) < 0.1
+    assert at("disagreement", "hurt", "The boy hurt") == 0
+
+
 def test_a_reflexive_of_the_wrong_gender_disagrees():
     frame = "The {} hurt herself on the stairs."
     words = gp.predict([frame.format(n) for n in ("king", "queen")], predictors="disagreement")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gardenpath.constants import (
     ALIVE,
+    ARISES,
     ASSOCIATION,
     MISMATCH_PENALTY,
     MOST_OVERTURNED,
@@ -22,12 +23,12 @@ from gardenpath.english.relations import Kind, Relation
 from gardenpath.predictors.columns import Words, column
 from gardenpath.semantics.gender import is_person
 from gardenpath.semantics.number import noun_number, verb_number
+from gardenpath.support.analysis import Analysis
 from gardenpath.support.concord import finite_words
 from gardenpath.support.contests import Contests
 from gardenpath.support.formed import Formed, formed, recent
 from gardenpath.syntax.choices import Question
-from gardenpath.syntax.links import Floats
-from gardenpath.syntax.parser import Parses
+from gardenpath.syntax.links import Floats, Ints
 
 Flags = NDArray[np.bool_]
 SUBJECTS = (Relation.SUBJECT, Relation.PASSIVE_SUBJECT)
@@ -45,14 +46,14 @@ class Race:
     cues: Floats  # [row, cue]: 1 if it is used
 
     @classmethod
-    def of(cls, parses: Parses, relations: tuple[Relation, ...]) -> "Race":
+    def of(cls, analysis: Analysis, relations: tuple[Relation, ...]) -> "Race":
+        parses = analysis.parses
         links = formed(parses, relations, ALIVE)
         token, kinds = recent(parses, links.now)
         target = np.arange(WINDOW) == links.far[:, None]
         nouns = target | (kinds == Kind.NOUN) & (np.arange(WINDOW) > links.near[:, None])
         person = parses.by_type(is_person)[token]
-        number = parses.by_type(verb_number)[finite_words(parses, links.pivot)]
-        number[links.relation == Relation.FILLER] = 0
+        number = _number(analysis, links)
         agrees = parses.by_type(noun_number)[token] * number[:, None] >= 0
         matches = np.stack([target, 1 - np.abs(person - person[target][:, None]), agrees], axis=2)
         return cls(
@@ -67,10 +68,20 @@ class Race:
         return np.exp((by_cue * self.cues[:, None]).sum(axis=2) / RETRIEVAL_NOISE) * running
 
 
+def _number(analysis: Analysis, links: Formed) -> Ints:
+    """What each verb asks of its subject. Without an auxiliary, only a finite verb asks."""
+    parses, parser = analysis.parses, analysis.parser
+    shown = finite_words(parses, links.pivot)
+    never = np.array([r.verb and not r.finite for r in parser.readings])[parser.class_reading]
+    bare = parses.posteriors[links.pivot, links.now - links.pivot] @ never > ARISES
+    asks = (links.relation != Relation.FILLER) & ((shown != links.pivot) | ~bare)
+    return parses.by_type(verb_number)[shown] * asks
+
+
 @column("sum")
 def interference(words: Words) -> Floats:
     """The activation that the other nouns cost the winner. It is negative where they help."""
-    race = Race.of(words.analysis.parses, (*SUBJECTS, Relation.FILLER))
+    race = Race.of(words.analysis, (*SUBJECTS, Relation.FILLER))
     alone, among = (race.speeds(running).sum(axis=1) for running in (race.target, race.nouns))
     return race.links.by_word(race.links.p * RETRIEVAL_NOISE * np.log(alone / among))
 
@@ -78,7 +89,7 @@ def interference(words: Words) -> Floats:
 @column("sum")
 def disagreement(words: Words) -> Floats:
     """In bits: a verb or reflexive that does not agree with its subject."""
-    race = Race.of(words.analysis.parses, SUBJECTS)
+    race = Race.of(words.analysis, SUBJECTS)
     wrong = race.matches[race.target, NUMBER] == 0
     # Attraction: the fault goes unnoticed when a nearer noun is retrieved in the subject's place.
     speeds = race.speeds(race.nouns & (np.arange(WINDOW) <= race.links.far[:, None]))

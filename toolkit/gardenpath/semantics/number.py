@@ -1,5 +1,6 @@
 """The number that a noun has and that a verb asks for, as far as the word itself shows it."""
 
+import re
 from functools import lru_cache
 
 from gardenpath.english.concord import PLURALS
@@ -7,6 +8,12 @@ from gardenpath.semantics.words import noun_lemma, verb_lemma
 
 SINGULAR, EITHER, PLURAL = -1, 0, 1
 _EITHER = ("i", "you", "there", "some", "most", "all", "any", "none", "who", "which", "what")
+# Modals, and verbs whose past tense is their bare form or looks like one.
+_NUMBERLESS = re.compile(
+    "to|be|am|'m|'d|'ll|ca|wo|can|could|may|might|must|shall|should|will|would|ought|.*[^e]ed"
+    "|(re|up|mis|over|under|out|off|fore|broad)?(beat|bet|bid|burst|cast|cost|cut|fit|hit|hurt|let"
+    "|put|quit|read|rid|set|shut|slit|split|spread|thrust|wet|saw|found|fell|lay|bore|wound|ground)"
+)
 _AUXILIARIES = dict.fromkeys(("is", "was", "'s"), SINGULAR) | dict.fromkeys(
     ("are", "were", "'re", "have", "'ve", "do"), PLURAL
 )
@@ -22,7 +29,10 @@ def noun_number(word: str) -> int:
 
 @lru_cache(maxsize=1 << 17)
 def verb_number(word: str) -> int:
-    """A bare form may be an infinitive or a past tense, so only an auxiliary counts as plural."""
+    """Of a finite verb or an auxiliary."""
     form = word.lower()
-    inflected = form.endswith("s") and verb_lemma(form) != form
-    return _AUXILIARIES.get(form, SINGULAR if inflected else EITHER)
+    if form in _AUXILIARIES or _NUMBERLESS.fullmatch(form):
+        return _AUXILIARIES.get(form, EITHER)
+    if verb_lemma(form) == form:
+        return PLURAL
+    return SINGULAR if form.endswith("s") else EITHER
