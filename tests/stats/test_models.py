@@ -7,6 +7,9 @@ from statsmodels.base.model import LikelihoodModelResults
 
 import gardenpath as gp
 from gardenpath.stats import blocks, gaussian
+from gardenpath.stats.gaussian import Gaussian
+from gardenpath.stats.model import MixedModel
+from gardenpath.stats.warm import Near
 
 MAXIMAL = "y ~ x + (x | subject) + (x | item)"
 
@@ -197,3 +200,15 @@ def test_power_equals_the_paired_t_tests():
 def test_power_for_new_stimuli_rises_with_readers(root):
     found = gp.power(root / "stimuli/np-s.csv", subjects=[6, 60], simulations=30)
     assert found["power"][0] < 0.6 < found["power"][1]
+
+
+def test_a_fit_from_a_near_one_reaches_the_same_optimum_in_fewer_steps(trials, monkeypatch):
+    near = Near.of(gp.fit(trials, "y ~ (1 | subject) + (1 | item)", ml=True).estimates)
+    model = MixedModel.from_formula("y ~ x + (1 | subject) + (1 | item)", trials, ml=True)
+    steps, deviance = [], Gaussian.deviance
+    monkeypatch.setattr(Gaussian, "deviance", lambda *given: steps.append(1) or deviance(*given))
+    cold, cold_steps = model.fit(), len(steps)
+    warm = model.fit(near.start(model.design))
+    assert warm.llf == pytest.approx(cold.llf, abs=1e-6)
+    assert warm.bse.tolist() == pytest.approx(cold.bse.tolist(), rel=1e-4)
+    assert len(steps) - cold_steps < cold_steps

@@ -8,7 +8,7 @@ from gardenpath.stats.blocks import Factorisation, Layout
 from gardenpath.stats.design import Design
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.moments import moment_roots
-from gardenpath.stats.optimise import Optimum, minimise
+from gardenpath.stats.optimise import Optimum, Start, minimise
 from gardenpath.stats.solution import (
     Solution,
     in_design_units,
@@ -90,8 +90,9 @@ class Gaussian:
         roots = moment_roots(layout, layout.rest[:, -1], self.prior)
         return layout.pack(roots), rough_errors(layout, roots, weight)
 
-    def solve(self, start: Floats | None = None, inference: bool = True) -> Solution:
-        optimum = minimise(self.deviance, *self._start(start), inference)
+    def solve(self, start: Start | None = None, inference: bool = True) -> Solution:
+        theta, guide = (start.x, start.inverse_hessian) if start else (None, None)
+        optimum = minimise(self.deviance, *self._start(theta), inference, guide)
         factor, rss, solved = self._factor(optimum.x)
         covariance = self._covariance(factor.lower[-self.p - 1 :, -self.p - 1 :])
         rest = -self.layout.scale(factor.roots, solved)

@@ -12,6 +12,7 @@ from gardenpath.errors import InputError
 from gardenpath.stats.contrasts import Contrasts
 from gardenpath.stats.design import Design, build_design
 from gardenpath.stats.factors import Codes, as_factor
+from gardenpath.stats.families import Normal
 from gardenpath.stats.formula import RandomTerm, parse_formula
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.ordinal import Ordinal
@@ -21,13 +22,13 @@ from gardenpath.stats.responses import family_of
 from gardenpath.stats.solver import Estimates, solve
 from gardenpath.stats.varcorr import problems
 from gardenpath.stats.variables import find_column
+from gardenpath.stats.warm import Near
 from gardenpath.tables import Source
 
 PERMUTATIONS = 9999
 SIGNS_AT_ONCE = 2_000_000
 NO_GAIN = 1e-7  # nats a row: what two fits of one model may differ by
-LEAST_START = 0.02  # a θ of 0 is a stationary point, which the search would never leave
-Starts = dict[tuple[tuple[RandomTerm, ...], int], Floats]
+Starts = dict[tuple[tuple[RandomTerm, ...], int], Near]
 NODES = np.linspace(-6, 6, 121)  # SDs of the effect of a level that the fit has not seen
 
 
@@ -84,15 +85,22 @@ def held_out(
 
 
 def _log_density(design: Design, rows: NDArray[np.bool_], fold: Codes, starts: Starts) -> Floats:
-    """Each fit starts from the last with the same random terms: of this fold, if there is one."""
+    """Each fit starts from the first with the same random terms: of this fold, if there is one."""
     density, random = np.empty(len(fold)), design.formula.random
     places, data = np.flatnonzero(rows[design.used]), design.data[rows]
     for number in range(fold.max() + 1):
-        held, start = fold == number, starts.get((random, number), starts.get((random, number - 1)))
-        fit = solve(design.take(places[~held]), ml=True, start=start, inference=False)
+        held = fold == number
+        training = design.take(places[~held])
+        near = starts.get((random, number), starts.get((random, 0)))
+        start = near.start(training) if near else None
+        # The first Gaussian fit's Hessian guides all the others.
+        first = near is None and isinstance(design.family, Normal)
+        fit = solve(training, ml=True, start=start, inference=first)
         if all(problem.kind == "singular" for problem in problems(fit)):
-            theta, least = fit.solution.theta, LEAST_START * fit.unit
-            starts.setdefault((random, number), np.where(np.abs(theta) < least, least, theta))
+            found = Near.of(fit)
+            if near and near.places == found.places:
+                found = replace(found, inverse_hessian=near.inverse_hessian)
+            starts.setdefault((random, number), found)
         mean, variance = linear_predictor(fit, data[held])
         density[held] = _predictive(fit, design, places[held], mean, variance)
     return density

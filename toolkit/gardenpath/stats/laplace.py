@@ -17,7 +17,7 @@ from gardenpath.stats.blocks import Factorisation, Layout
 from gardenpath.stats.design import Design
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.links import Expansion
-from gardenpath.stats.optimise import minimise
+from gardenpath.stats.optimise import Start, minimise
 from gardenpath.stats.solution import (
     Solution,
     in_design_units,
@@ -211,9 +211,9 @@ class Laplace:
     def _weight(self, point: Point) -> float:
         return float(np.abs(self.prior * point.kernel.second).mean())
 
-    def solve(self, start: Floats | None = None, inference: bool = True) -> Solution:
+    def solve(self, start: Start | None = None, inference: bool = True) -> Solution:
         try:
-            optimum = minimise(self.deviance, *self._start(start), inference)
+            optimum = minimise(self.deviance, *self._start(start.x if start else None), inference)
             roots, fixed, shape = self._parts(optimum.x)
             modes = self._modes(roots, fixed, shape)
         except np.linalg.LinAlgError:

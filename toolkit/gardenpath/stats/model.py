@@ -26,6 +26,7 @@ from gardenpath.stats.grid import At
 from gardenpath.stats.inference import Inference
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.marginal import Names
+from gardenpath.stats.optimise import Start
 from gardenpath.stats.ordinal import Ordinal
 from gardenpath.stats.preparation import design_of
 from gardenpath.stats.solver import Estimates, Likelihood, likelihood_of, solve
@@ -94,7 +95,9 @@ class MixedModel(LikelihoodModel):
         eta = self.exog @ beta + self.design.offset if exog is None else np.atleast_2d(exog) @ beta
         return self.design.family.mean(eta, gaps if len(gaps) else solution.shape)
 
-    def fit(self, start_params: Floats | None = None, inference: bool = True) -> "MixedResults":
+    def fit(
+        self, start_params: Start | Floats | None = None, inference: bool = True
+    ) -> "MixedResults":
         """`start_params` is θ. Without `inference` the fit skips the Hessian, and has no tests."""
         estimates = solve(self.design, self.ml, start_params, inference)
         if inference:

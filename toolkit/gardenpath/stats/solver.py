@@ -11,6 +11,7 @@ from gardenpath.stats.families import Family, Normal
 from gardenpath.stats.gaussian import Gaussian
 from gardenpath.stats.kernels import Floats
 from gardenpath.stats.laplace import Laplace
+from gardenpath.stats.optimise import Start
 from gardenpath.stats.solution import Solution
 
 THREADS_PAY_FROM = 1500  # crossed effects; with fewer, BLAS's threads cost more than they save
@@ -78,10 +79,11 @@ def likelihood_of(design: Design, ml: bool) -> Likelihood:
 def solve(
     design: Design,
     ml: bool = False,
-    start: Floats | None = None,
+    start: Start | Floats | None = None,
     inference: bool = True,
 ) -> Estimates:
     """Without `inference` the fit skips the Hessian, and so has no tests."""
+    start = start if start is None or isinstance(start, Start) else Start(start)
     crossed = sum(group.size * len(group.columns.names) for group in design.groups[1:])
     with _blas().limit(limits=1 if crossed < THREADS_PAY_FROM else None):
         solution = likelihood_of(design, ml).solve(start, inference)

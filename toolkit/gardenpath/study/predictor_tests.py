@@ -1,5 +1,6 @@
 """Each predictor against a baseline, by likelihood ratio and on held-out items."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,19 +11,18 @@ import pandas as pd
 from gardenpath.errors import InputError
 from gardenpath.reading.levels import group_numbers
 from gardenpath.report.predictors import PredictorTests
-from gardenpath.stats.design import Design, Group
 from gardenpath.stats.formula import expand, parse_formula
 from gardenpath.stats.heldout import held_out
 from gardenpath.stats.likelihood_ratio import compare
 from gardenpath.stats.model import MixedModel, MixedResults
 from gardenpath.stats.preparation import design_of
+from gardenpath.stats.warm import Near
 from gardenpath.study.dataset import ON_REQUEST, Dataset, named_in, theory_columns
 from gardenpath.study.formulas import Formulas, companion, tamed
 from gardenpath.study.sample import Response, Sample, sample_for
 from gardenpath.study.spec import Analysis
 
 FEWEST_ITEMS = 4  # to hold any out
-OFF_ZERO = 0.03  # the gradient vanishes at a variance of 0, so no search starts there
 
 
 def compare_predictors(
@@ -52,9 +52,8 @@ def compare_predictors(
     results.folds = min(analysis.folds, items)
     if results.folds > 1 and items >= FEWEST_ITEMS and response.family == "gaussian":
         rivals = {name: formulas.terms(*terms) for name, terms in theories.items()}
-        for kind, models in (("predictors", blocks), ("theories", rivals)):
-            if models:
-                results.held_out[kind] = tester.held_out(models, results.folds, seed)
+        kinds = {"predictors": blocks, "theories": rivals}
+        results.held_out = tester.held_out(kinds, results.folds, seed)
     return results
 
 
@@ -85,22 +84,6 @@ def _sample(dataset: Dataset, analysis: Analysis, response: Response, terms: lis
     return sample
 
 
-def _start(design: Design, near: MixedResults) -> np.ndarray:
-    """Each grouping factor's θ in `near`, and a small value for any slope that it lacks."""
-    known, theta = {}, near.estimates.solution.theta
-    for group in near.design.groups:
-        known[group.name], theta = np.split(theta, [_n_theta(group)])
-    start = np.zeros(0)
-    for group in design.groups:
-        own = np.concatenate([known.get(group.name, []), np.zeros(_n_theta(group))])
-        start = np.concatenate([start, own[: _n_theta(group)]])
-    return np.where(np.abs(start) < OFF_ZERO, OFF_ZERO, start)
-
-
-def _n_theta(group: Group) -> int:
-    return sum(size * (size + 1) // 2 for size in group.blocks)
-
-
 @dataclass(frozen=True)
 class _Tester:
     formulas: Formulas
@@ -109,11 +92,11 @@ class _Tester:
     def fit(
         self, rows: pd.DataFrame, *added: str, near: MixedResults | None = None
     ) -> MixedResults:
-        """Starting from the variances of a model that is `near` saves a third of the time."""
+        """Starting from the variances of a model that is `near` saves most of the time."""
         design = design_of(rows, self.formulas.formula(*added), self.response.family)
         if near is None or self.response.family != "gaussian":
             return MixedModel(design, True).fit()
-        return MixedModel(design, True).fit(_start(design, near))
+        return MixedModel(design, True).fit(Near.of(near.estimates).start(design))
 
     @cached_property
     def baseline(self) -> MixedResults:
@@ -154,16 +137,28 @@ class _Tester:
         }
         return larger, row, larger.fixed[added].assign(predictor=name)
 
-    def held_out(self, models: dict[str, list[str]], folds: int, seed: int) -> pd.DataFrame:
-        """Without readers' slopes, which would take up a real effect in the baseline too."""
+    def held_out(
+        self, kinds: dict[str, dict[str, list[str]]], folds: int, seed: int
+    ) -> dict[str, pd.DataFrame]:
+        """A table for each kind of model, with each distinct formula fitted once. They have no
+        readers' slopes, which would take up a real effect in the baseline too."""
         formula, rows = self.formulas.formula, self.formulas.rows
-        by_baseline: dict[str, dict[str, str]] = {}
-        for name, terms in models.items():
-            beside = self.beside(name)
-            by_baseline.setdefault(formula(*beside), {})[name] = formula(*beside, *terms)
+        pairs: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
+        by_baseline: dict[str, dict[str, str]] = defaultdict(dict)
+        for kind, models in kinds.items():
+            for name, terms in models.items():
+                beside = self.beside(name)
+                pairs[kind][name] = baseline, larger = formula(*beside), formula(*beside, *terms)
+                by_baseline[baseline][larger] = larger
         readers = [name for name in self.formulas.groups if name == "subject"]
-        tables = [
-            held_out(rows, baseline, larger, folds=folds, seed=seed, also=readers)
-            for baseline, larger in by_baseline.items()
-        ]
-        return pd.concat(tables).set_index("model").loc[list(models)].reset_index()
+        gains = {
+            (baseline, row["model"]): row
+            for baseline, models in by_baseline.items()
+            for row in held_out(
+                rows, baseline, models, folds=folds, seed=seed, also=readers
+            ).to_dict("records")
+        }
+        return {
+            kind: pd.DataFrame([gains[pair] | {"model": name} for name, pair in named.items()])
+            for kind, named in pairs.items()
+        }
