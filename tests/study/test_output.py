@@ -98,7 +98,7 @@ def test_a_folder_from_the_first_release_is_reused(run_study, listed):
     Path("reports/s/tables/notes.csv").write_text("mine")
     assert run_study(output=None).report == Path("reports/s/report.html")
     left = {p.name for p in Path("reports/s/tables").glob("*.csv")}
-    assert left == {"accounting.csv", "means.csv", "notes.csv"}
+    assert left == {"accounting.csv", "rescaling.csv", "means.csv", "notes.csv"}
 
 
 def test_restricting_a_study_takes_its_sentences_and_trials_out_of_earlier_runs(run_study):

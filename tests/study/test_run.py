@@ -199,4 +199,4 @@ def test_the_templates_eye_tracking_example_gives_lme4s_answers(tmp_path, r):
     ours = [value for f in fits for value in (f.nobs, f.params.iloc[1], f.bse.iloc[1])]
     assert [float(x) for x in done.stdout.split()] == pytest.approx(ours, abs=2e-3), done.stderr
     assert 0.1 < results.data["skipped"].mean() < 0.5
-    assert (tmp_path / "out/figures/reading-times.svg").read_text().count('id="axes_') == 6
+    assert (tmp_path / "out/figures/reading-times.svg").read_text().count('id="axes_') == 10

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from gardenpath.reading.cleaning import Cleaning, Limits, clean, measures_in
+from gardenpath.reading.rescaling import rescaled_column
 from gardenpath.tables import Source, read_table
 
 
@@ -12,7 +13,8 @@ def profile(merged: Source, level: float = 0.95, measure: str = "rt") -> pd.Data
     """Cousineau's intervals with Morey's correction, over the conditions of each region.
 
     Excluded rows are left out, and a table that has not been cleaned gets a study's default rules.
-    Sentences without regions line up by `critical_position`, or else by position.
+    Sentences without regions line up by `critical_position`, or else by position. The
+    prediction is a study's rescaled one, if the table has that.
 
     >>> sorted(set(profile(times)["condition"]))
     ['ambiguous', 'unambiguous']
@@ -24,6 +26,8 @@ def profile(merged: Source, level: float = 0.95, measure: str = "rt") -> pd.Data
     rows = rows[rows[cleaned.excluded].fillna("") == ""].dropna(subset=[measure, "condition"])
     if "length" in rows:
         rows = rows[rows["length"].notna()]  # the others are not among the stimuli
+    if rescaled_column(measure) in rows:
+        rows = rows.assign(predicted_ms=rows[rescaled_column(measure)])
     return _means(rows.assign(rt=rows[measure].astype(float)), level).rename(
         columns={"rt": measure}
     )
@@ -60,6 +64,7 @@ def _means(rows: pd.DataFrame, level: float) -> pd.DataFrame:
     )
     margin = table.pop("se") * stats.t.isf((1 - level) / 2, table["n"] - 1)
     table = table.assign(lower=table["rt"] - margin, upper=table["rt"] + margin, unit=unit)
+    table["predicted_ms"] = table.pop("predicted_ms")  # after the interval, which is not its own
     return table.iloc[
         np.lexsort([table["condition"].astype(str), _order(rows, table["region"])])
     ].reset_index(drop=True)

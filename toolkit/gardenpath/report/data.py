@@ -10,9 +10,11 @@ from gardenpath import __version__
 from gardenpath.errors import counted
 from gardenpath.predictors.options import Options
 from gardenpath.reading.cleaning import Measure
+from gardenpath.reading.rescaling import Rescaling
 from gardenpath.report import figures
 from gardenpath.report.content import Plot, Section, Table, file_name
 from gardenpath.report.labels import Labels
+from gardenpath.report.rescaling import rescaling_sentences, rescaling_table
 
 OVER_REGION = {
     "sum": "the sum over its words",
@@ -36,6 +38,7 @@ class MeasureAccount:
 @dataclass(frozen=True)
 class DataResults:
     accounts: list[MeasureAccount]
+    by_word: bool  # as the times were read, and not by phrase
     by_region: bool
     warnings: list[str]
     options: Options
@@ -44,6 +47,8 @@ class DataResults:
     profiles: dict[Any, pd.DataFrame]
     maze_column: str
     maze_errors: pd.DataFrame
+    rescalings: list[Rescaling]
+    maze: bool
 
     @property
     def timed(self) -> bool:
@@ -62,6 +67,12 @@ def data_section(results: DataResults, labels: Labels) -> Section:
     section.parts += results.warnings or ["The design checks found nothing to report."]
     section.findings += results.warnings
     section.methods.append(_predictors(results.options, results.weights))
+    if results.rescalings or results.profiles and results.timed:
+        told = rescaling_sentences(results.rescalings, results.maze, labels)
+        section.parts.append(" ".join(told))
+        section.methods += told if results.rescalings else []
+    if results.rescalings:
+        section.parts.append(rescaling_table(results.rescalings))
     section.parts += _profiles(results, labels)
     if len(results.maze_errors):
         _add_error_rates(section, results, labels)
@@ -119,13 +130,17 @@ def _predictors(options: Options, chosen: dict[str, float]) -> str:
 
 def _profiles(results: DataResults, labels: Labels) -> list[Table | Plot]:
     facet, parts = results.facet, list[Table | Plot]()
+    what = "Each measure's mean"
+    if results.timed:
+        what = "Mean reading time" + (" of a word" if results.by_word else "")
+    prediction = f"the model's {'rescaled ' if results.rescalings else ''}prediction"
     for level, means in results.profiles.items():
         draw: partial[Any]
         if results.timed:
             draw = partial(figures.reading_times, labels.cells(means))
             caption = (
-                "Mean reading time with within-subject 95% intervals, and beneath it the model's "
-                "prediction, with a millisecond as tall in both."
+                f"{what} with within-subject 95% intervals, and beneath it {prediction}, with a "
+                "millisecond as tall in both."
             )
         else:
             axes = {
@@ -135,13 +150,14 @@ def _profiles(results: DataResults, labels: Labels) -> list[Table | Plot]:
                 for m in (account.measure for account in results.accounts)
             }
             draw = partial(figures.measures, labels.cells(means), labels=axes)
-            caption = "Each measure's mean with within-subject 95% intervals."
+            beside = f", and beside each duration {prediction}" if results.rescalings else ""
+            caption = f"{what} with within-subject 95% intervals{beside}."
         name = file_name(f"reading times {level}")
         parts.append(Plot(name, f"{labels(level)}. {caption}" if facet else caption, draw))
     if results.profiles:
         table = pd.concat(results.profiles, names=[facet or "facet"]).reset_index(0, drop=not facet)
-        table = table.drop(columns=["unit"] if results.timed else ["unit", "predicted_ms"])
-        what = "Mean reading time" if results.timed else "Each measure's mean"
+        drawn = results.timed or results.rescalings
+        table = table.drop(columns=["unit"] if drawn else ["unit", "predicted_ms"])
         parts.append(Table("means", f"{what} by region and condition. Times are in ms.", table))
     return parts
 

@@ -112,14 +112,25 @@ def measures(
     axes: Sequence[Axes] | None = None,
     labels: Mapping[str, str] | None = None,
 ) -> Sequence[Axes]:
-    """A panel for each `measure` in a study's table `means`."""
-    panels = profiles.groupby("measure", sort=False)
-    axes = _panels(len(panels), 2, 2.0) if axes is None else axes
+    """A panel for each `measure` in a study's table `means`. Unless the axes are given, one with a
+    prediction has that beside it, on the same scale."""
+    tables = dict(iter(profiles.groupby("measure", sort=False)))
+    predicted = [
+        name
+        for name, table in tables.items()
+        if axes is None and "predicted_ms" in table and table["predicted_ms"].notna().any()
+    ]
+    panels = [(name, column) for name in predicted for column in ("mean", "predicted_ms")]
+    panels += [(name, "mean") for name in tables if name not in predicted]
+    axes = _panels(len(panels), 2, 1.75) if axes is None else axes
     regions, conditions = profiles["region"].unique(), sorted(profiles["condition"].unique())
-    for ax, (name, table) in zip(axes, panels, strict=False):
-        _by_condition(ax, table, "mean", regions, conditions, intervals=True)
+    for ax, (name, column) in zip(axes, panels, strict=False):
+        _by_condition(ax, tables[name], column, regions, conditions, intervals=column == "mean")
         _label_x(ax, list(regions), room=30)
-        ax.set(xlabel="", ylabel=wrapped((labels or {}).get(str(name), name), 24))
+        label = (labels or {}).get(str(name), name) if column == "mean" else "Predicted (ms)"
+        ax.set(xlabel="", ylabel=wrapped(label, 24))
+    for row in range(len(predicted)):
+        _same_span(*axes[2 * row : 2 * row + 2])
     axes[0].figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right upper")
     return axes
 

@@ -2,16 +2,16 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from gardenpath.predictors.options import make_options
 from gardenpath.reading.answers import choice_column, error_rates
-from gardenpath.reading.cleaning import Measure, set_aside
+from gardenpath.reading.cleaning import Measure, set_aside, task_of
 from gardenpath.reading.profile import profile
 from gardenpath.report.data import DataResults, MeasureAccount
 from gardenpath.stats.variables import find_column
-from gardenpath.study.dataset import Dataset
-from gardenpath.study.sample import analysed_measures
+from gardenpath.study.dataset import Dataset, analysed_measures
 from gardenpath.study.spec import Study
 from gardenpath.support.sources import default_weights
 from gardenpath.syntax.parser import load_parser
@@ -24,6 +24,7 @@ def account_for(study: Study, dataset: Dataset) -> DataResults:
     options, facet = make_options(**study.options()), study.spec.analysis.facet
     return DataResults(
         [_measure_account(dataset, measure) for measure in measures],
+        "n_words" not in dataset.words,
         dataset.rows is not dataset.words,
         dataset.warnings,
         options,
@@ -31,6 +32,8 @@ def account_for(study: Study, dataset: Dataset) -> DataResults:
         facet,
         _profiles(dataset, measures, facet),
         *_maze_errors(dataset),
+        dataset.rescalings,
+        task_of(dataset.words, dataset.rules) == "maze",
     )
 
 
@@ -84,6 +87,8 @@ def _profiles(
         if not tables or max(t["region"].nunique() for t in tables.values()) > MOST_WORDS_DRAWN:
             continue
         alike = {name: table.rename(columns={name: "mean"}) for name, table in tables.items()}
+        for name in {*alike} - {rescaling.measure for rescaling in dataset.rescalings}:
+            alike[name]["predicted_ms"] = np.nan  # the model's own ms are for no eye movement
         means[level] = tables["rt"] if timed else pd.concat(alike, names=["measure"]).reset_index(0)
     return means
 

@@ -16,16 +16,18 @@ from gardenpath.predictors.options import PRESETS
 from gardenpath.reading.cleaning import Cleaning, Measure, clean, measures_in, with_transforms
 from gardenpath.reading.design import design_flaws
 from gardenpath.reading.landmarks import PAUSES, with_landmarks
-from gardenpath.reading.merge import merge_times
+from gardenpath.reading.merge import Predict, merge_times
 from gardenpath.reading.raw import read_experiment
 from gardenpath.reading.regions import by_region
+from gardenpath.reading.rescaling import FEWEST_FILLERS, Rescaling, rescale, rescaled_column
 from gardenpath.reading.sentences import as_stimuli, sentences_in
 from gardenpath.reading.simulate import simulate_fixations, simulate_times
 from gardenpath.reading.spillover import with_lags
 from gardenpath.stats.variables import find_column
 from gardenpath.stimuli import word_table
+from gardenpath.study.fillers import filler_sentences, sparing_fillers
 from gardenpath.study.spec import Study, Where
-from gardenpath.tables import label_key, mapped, origin
+from gardenpath.tables import kept_names, label_key, mapped, origin
 
 LM = "lm_surprisal"
 ON_REQUEST = frozenset(name for name, column in COLUMNS.items() if not column.default)
@@ -43,6 +45,7 @@ class Dataset:
     from_parser: frozenset[str]  # the columns that mean nothing where it has no analysis
     warnings: list[str] = field(default_factory=list)
     private: dict[str, pd.DataFrame] = field(default_factory=dict)  # tables that name readers
+    rescalings: list[Rescaling] = field(default_factory=list)
 
 
 def predictors_for(
@@ -86,26 +89,83 @@ def load_dataset(study: Study) -> Dataset:
     if "position" not in times:  # a region's length sets its usual bound
         times["n_words"] = merge_times(times, stimuli, "region", predictors)["n_words"].to_numpy()
     measures = measures_in(times, spec.cleaning, spec.measures)
-    times = clean(times, spec.cleaning, measures)
+    raw, times = times, clean(times, spec.cleaning, measures)
     removed = times["excluded"].isin([f"removed as {name}" for name in spec.cleaning.remove])
     for flaw in design_flaws(times[~removed], stimuli):
         warnings.append(f"{flaw.text} See private/design-{flaw.name}.csv.")
         private[f"design-{flaw.name}"] = flaw.cases
 
-    words = merge_times(times, stimuli, "word", predictors)
-    rows = words = _finished(words, measures)
-    if spec.analysis.by == "region" and "text" not in words:
-        regions = by_region(
-            times.assign(region_unit=words.pop("region_unit").to_numpy()),
-            measures,
-            lambda table: merge_times(table, stimuli, "region", predictors),
-        )
-        rows = _finished(regions, measures)
+    words, rows = _merged(times, stimuli, measures, spec.analysis.by, predictors)
     theirs = [name for theory in spec.analysis.theories for name in theory_columns(theory).values()]
     parsed = frozenset(
         {*COLUMNS, *theirs} - {*BASELINE, LM, NO_ANALYSIS, "bigram_surprisal", "wrap_up"}
     )
-    return Dataset(stimuli, words, rows, spec.cleaning, measures, parsed, warnings, private)
+    dataset = Dataset(stimuli, words, rows, spec.cleaning, measures, parsed, warnings, private)
+    if spec.analysis.rescale:
+        _add_rescaled(study, dataset, raw)
+    return dataset
+
+
+def _merged(
+    times: pd.DataFrame,
+    stimuli: pd.DataFrame,
+    measures: dict[str, Measure],
+    by: str,
+    predictors: Predict,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Cleaned times with their predictors: as they were read, and by the unit of analysis."""
+
+    def with_units(some: pd.DataFrame, unit: str) -> pd.DataFrame:
+        table = predictors(some, unit)
+        if unit == "word" and by == "region":
+            table["region_unit"] = word_table(some, named=False)["unit"].to_numpy()
+        return table
+
+    words = _finished(merge_times(times, stimuli, "word", with_units), measures)
+    if by == "word" or "text" in words:
+        return words, words
+    regions = by_region(
+        times.assign(region_unit=words.pop("region_unit").to_numpy()),
+        measures,
+        lambda table: merge_times(table, stimuli, "region", predictors),
+    )
+    return words, _finished(regions, measures)
+
+
+def analysed_measures(study: Study, dataset: Dataset) -> list[str]:
+    return list(study.spec.measures or (["rt"] if "rt" in dataset.measures else dataset.measures))
+
+
+def _add_rescaled(study: Study, dataset: Dataset, raw: pd.DataFrame) -> None:
+    """In the unit that is drawn: reading times as they were read, and eye-tracking measures in
+    that of the analysis."""
+    names = analysed_measures(study, dataset)
+    rows, by = (
+        (dataset.words, "word") if names == ["rt"] else (dataset.rows, study.spec.analysis.by)
+    )
+    fillers = _filler_rows(study, dataset, raw, by)
+    for name in names:
+        if found := rescale(rows, dataset.measures[name], fillers):
+            column = rescaled_column(name)
+            for theirs, kept in kept_names(rows.columns, [column]).items():
+                rows[kept] = rows.pop(theirs)
+            rows[column] = found[0]
+            dataset.rescalings.append(found[1])
+
+
+def _filler_rows(study: Study, dataset: Dataset, raw: pd.DataFrame, by: str) -> pd.DataFrame | None:
+    def predictors(some: pd.DataFrame, unit: str) -> pd.DataFrame:
+        return with_landmarks(predictors_for(study, some, unit, ["predicted_ms", NO_ANALYSIS]))
+
+    sentences = filler_sentences(raw, dataset.stimuli)
+    theirs = mapped(raw["item"], label_key).isin(mapped(sentences["item"], label_key))
+    if raw.loc[theirs, "item"].nunique() < FEWEST_FILLERS:
+        return None
+    times = clean(raw, sparing_fillers(dataset.rules), dataset.measures)[theirs.to_numpy()]
+    try:
+        return _merged(times, sentences, dataset.measures, by, predictors)[1]
+    except InputError:  # the stimuli never listed them, so their faults stop no study
+        return None
 
 
 def _read(study: Study) -> tuple[pd.DataFrame, pd.DataFrame, list[str], dict[str, pd.DataFrame]]:
@@ -143,8 +203,6 @@ def _predictors(study: Study, stimuli: pd.DataFrame, by: str, mentioned: set[str
             table = table.assign(**{ours: own[name] for name, ours in columns.items()})
             table[NO_ANALYSIS] = np.maximum(table[NO_ANALYSIS], own[NO_ANALYSIS])
         lagged |= set(columns.values())
-    if by == "word" and analysis.by == "region":
-        table["region_unit"] = word_table(stimuli, named=False)["unit"].to_numpy()
     return with_lags(with_landmarks(table), sorted(lagged), analysis.spillover)
 
 

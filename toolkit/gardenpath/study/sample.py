@@ -14,7 +14,7 @@ from gardenpath.reading.kinds import is_duration
 from gardenpath.reading.levels import coarser_units, is_constant
 from gardenpath.report.findings import UNPARSED
 from gardenpath.stats.variables import columns_of, find_column
-from gardenpath.study.dataset import NO_ANALYSIS, UNLISTED, Dataset, select
+from gardenpath.study.dataset import NO_ANALYSIS, UNLISTED, Dataset, analysed_measures, select
 from gardenpath.study.spec import Study, Where
 
 
@@ -48,10 +48,6 @@ class Sample:
         return pd.DataFrame(
             [*steps.items(), ("analysed", len(self.rows))], columns=["step", "count"]
         )
-
-
-def analysed_measures(study: Study, dataset: Dataset) -> list[str]:
-    return list(study.spec.measures or (["rt"] if "rt" in dataset.measures else dataset.measures))
 
 
 def responses(study: Study, dataset: Dataset) -> list[Response]:

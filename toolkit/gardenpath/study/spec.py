@@ -68,6 +68,7 @@ class Analysis(Settings):
     folds: int = Field(default=5, ge=0)
     where: Where = {}
     facet: str | None = None
+    rescale: bool = True
 
 
 class Model(Settings):
