@@ -103,6 +103,15 @@ def predicted_ms(words: Words) -> Floats:
     return (load_linking(own) if own else _bundled("linking")).predict(words)
 
 
+@column("sum")
+def immediate_ms(words: Words) -> Floats:
+    """With each word's spillover charged at the word itself, as in a maze."""
+    own = words.options.linking
+    linking = load_linking(own) if own else _bundled("linking")
+    now = lagged(words, linking.names, linking.means)[:, :, 0]
+    return linking.intercept + now @ linking.weights.sum(axis=1)
+
+
 @column("sum", default=False)
 def lm_predicted_ms(words: Words) -> Floats:
     """Under the function that was fitted with GPT-2's surprisal as one more ordinary cost."""

@@ -16,6 +16,7 @@ from gardenpath.tables import label_key, mapped
 
 FEWEST_FILLERS = 8
 FEWEST_ITEMS = 4
+PREDICTED, IMMEDIATE = "predicted_ms", "immediate_ms"  # with spillover, and without
 LEVELS = ("ends_sentence", "n_words")
 
 
@@ -24,6 +25,7 @@ class Rescaling:
     """The fit to all the items that it rests on."""
 
     measure: str
+    source: str
     on_fillers: bool
     items: int
     slope: float  # ms of the task for one that is predicted
@@ -40,7 +42,10 @@ def rescaled_column(measure: str) -> str:
 
 
 def rescale(
-    rows: pd.DataFrame, measure: Measure, fillers: pd.DataFrame | None = None
+    rows: pd.DataFrame,
+    measure: Measure,
+    fillers: pd.DataFrame | None = None,
+    source: str = PREDICTED,
 ) -> tuple[np.ndarray, Rescaling] | None:
     """Each row's prediction, from the `fillers` or else the other items. None if too few are left.
 
@@ -56,7 +61,7 @@ def rescale(
     number, items = pd.factorize(mapped(pool["item"], label_key))
     if len(items) < FEWEST_ITEMS or not measure.bounds:
         return None
-    columns = [*(name for name in LEVELS if name in rows), "predicted_ms"]
+    columns = [*(name for name in LEVELS if name in rows), source]
     centre = pool[[*columns, measure.name]].astype(float).mean()
     products = _cross_products(pool, pool[centre.index].astype(float) - centre, number)
     slope, margin, weights = _fits_without_each(products)
@@ -68,16 +73,17 @@ def rescale(
     scaled = int(rising.first().sum())
     return np.maximum(times, measure.bounds[0]), Rescaling(
         measure.name,
+        source,
         on_fillers,
         len(items),
         *(slope[-1], slope[-1] - margin[-1], slope[-1] + margin[-1]),
-        *(centre["predicted_ms"], centre[measure.name]),
+        *(centre[source], centre[measure.name]),
         *(scaled, rising.ngroups - scaled),
     )
 
 
 def _usable(rows: pd.DataFrame, measure: Measure) -> pd.DataFrame:
-    kept = (rows[measure.excluded] == "") & rows["predicted_ms"].notna()
+    kept = (rows[measure.excluded] == "") & rows[PREDICTED].notna()
     return rows[kept & (rows.get("no_analysis", 0) != 1)]
 
 

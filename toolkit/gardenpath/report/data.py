@@ -48,7 +48,6 @@ class DataResults:
     maze_column: str
     maze_errors: pd.DataFrame
     rescalings: list[Rescaling]
-    maze: bool
 
     @property
     def timed(self) -> bool:
@@ -68,7 +67,7 @@ def data_section(results: DataResults, labels: Labels) -> Section:
     section.findings += results.warnings
     section.methods.append(_predictors(results.options, results.weights))
     if results.rescalings or results.profiles and results.timed:
-        told = rescaling_sentences(results.rescalings, results.maze, labels)
+        told = rescaling_sentences(results.rescalings, labels)
         section.parts.append(" ".join(told))
         section.methods += told if results.rescalings else []
     if results.rescalings:

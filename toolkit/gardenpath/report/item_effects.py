@@ -34,6 +34,7 @@ class ItemEffects:
     unparsed: Sequence[Any] = ()
     flips: pd.DataFrame | None = None  # the keys, and a column for each level
     biases: pd.DataFrame | None = None
+    rescaled: bool = False
 
 
 def source_name(column: str) -> str:
@@ -64,8 +65,9 @@ def effects_section(effects: ItemEffects) -> Section:
     sizes = means.map("{:.0f}".format).agg(", ".join, axis=1)
     names = f" on {', '.join(map(str, means.columns))}" if effects.group else ""
     section.findings.append(f"Readers lose {sizes[OBSERVED]} ms{names} ({what}).")
+    unit = "ms when rescaled to this task" if effects.rescaled else "ms"
     section.findings += [
-        f"{source_name(str(name))} predicts {sizes[name]} ms, and r = {r:.2f} over items."
+        f"{source_name(str(name))} predicts {sizes[name]} {unit}, and r = {r:.2f} over items."
         for name, r in accuracy["r"].items()
     ]
     if effects.unparsed:

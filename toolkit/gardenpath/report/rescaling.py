@@ -5,27 +5,24 @@ from dataclasses import asdict
 import pandas as pd
 
 from gardenpath.errors import counted
-from gardenpath.reading.rescaling import Rescaling
+from gardenpath.reading.rescaling import IMMEDIATE, Rescaling
 from gardenpath.report.content import Table
 from gardenpath.report.labels import Labels
 from gardenpath.report.tables import rounded
 
 UNSCALED = "The predictions are the model's own milliseconds, and were not rescaled to this task."
-MAZE = (
-    "They keep the model's spillover, of which a maze has little, so compare an effect's sum over "
-    "its word and the next two."
-)
+AT_ONCE = "A maze has little spillover, so each word was charged all its costs at once."
 
 
-def rescaling_sentences(rescalings: list[Rescaling], maze: bool, labels: Labels) -> list[str]:
+def rescaling_sentences(rescalings: list[Rescaling], labels: Labels) -> list[str]:
     told = [_sentence(rescaling, labels) for rescaling in rescalings] or [UNSCALED]
-    return [*told, MAZE] if maze else told
+    return [*told, AT_ONCE] if any(fit.source == IMMEDIATE for fit in rescalings) else told
 
 
 def rescaling_table(rescalings: list[Rescaling]) -> Table:
     table = pd.DataFrame(map(asdict, rescalings))
     source = table.pop("on_fillers").map({True: "fillers", False: "other items"})
-    table.insert(1, "fitted_on", source)
+    table.insert(2, "fitted_on", source)
     caption = (
         "The task's ms for one predicted ms, with its 95% interval, and the numbers of items whose "
         "predictions were scaled, or only shifted."

@@ -7,7 +7,7 @@ import pandas as pd
 
 from gardenpath.predictors.options import make_options
 from gardenpath.reading.answers import choice_column, error_rates
-from gardenpath.reading.cleaning import Measure, set_aside, task_of
+from gardenpath.reading.cleaning import Measure, set_aside
 from gardenpath.reading.profile import profile
 from gardenpath.report.data import DataResults, MeasureAccount
 from gardenpath.stats.variables import find_column
@@ -33,7 +33,6 @@ def account_for(study: Study, dataset: Dataset) -> DataResults:
         _profiles(dataset, measures, facet),
         *_maze_errors(dataset),
         dataset.rescalings,
-        task_of(dataset.words, dataset.rules) == "maze",
     )
 
 

@@ -13,13 +13,27 @@ from gardenpath.errors import InputError, choose
 from gardenpath.pipeline import predict
 from gardenpath.predictors.catalogue import BASELINE, COLUMNS, DEFAULT
 from gardenpath.predictors.options import PRESETS
-from gardenpath.reading.cleaning import Cleaning, Measure, clean, measures_in, with_transforms
+from gardenpath.reading.cleaning import (
+    Cleaning,
+    Measure,
+    clean,
+    measures_in,
+    task_of,
+    with_transforms,
+)
 from gardenpath.reading.design import design_flaws
 from gardenpath.reading.landmarks import PAUSES, with_landmarks
 from gardenpath.reading.merge import Predict, merge_times
 from gardenpath.reading.raw import read_experiment
 from gardenpath.reading.regions import by_region
-from gardenpath.reading.rescaling import FEWEST_FILLERS, Rescaling, rescale, rescaled_column
+from gardenpath.reading.rescaling import (
+    FEWEST_FILLERS,
+    IMMEDIATE,
+    PREDICTED,
+    Rescaling,
+    rescale,
+    rescaled_column,
+)
 from gardenpath.reading.sentences import as_stimuli, sentences_in
 from gardenpath.reading.simulate import simulate_fixations, simulate_times
 from gardenpath.reading.spillover import with_lags
@@ -144,8 +158,9 @@ def _add_rescaled(study: Study, dataset: Dataset, raw: pd.DataFrame) -> None:
         (dataset.words, "word") if names == ["rt"] else (dataset.rows, study.spec.analysis.by)
     )
     fillers = _filler_rows(study, dataset, raw, by)
+    source = IMMEDIATE if task_of(dataset.words, dataset.rules) == "maze" else PREDICTED
     for name in names:
-        if found := rescale(rows, dataset.measures[name], fillers):
+        if found := rescale(rows, dataset.measures[name], fillers, source):
             column = rescaled_column(name)
             for theirs, kept in kept_names(rows.columns, [column]).items():
                 rows[kept] = rows.pop(theirs)
@@ -155,7 +170,9 @@ def _add_rescaled(study: Study, dataset: Dataset, raw: pd.DataFrame) -> None:
 
 def _filler_rows(study: Study, dataset: Dataset, raw: pd.DataFrame, by: str) -> pd.DataFrame | None:
     def predictors(some: pd.DataFrame, unit: str) -> pd.DataFrame:
-        return with_landmarks(predictors_for(study, some, unit, ["predicted_ms", NO_ANALYSIS]))
+        return with_landmarks(
+            predictors_for(study, some, unit, [PREDICTED, IMMEDIATE, NO_ANALYSIS])
+        )
 
     sentences = filler_sentences(raw, dataset.stimuli)
     theirs = mapped(raw["item"], label_key).isin(mapped(sentences["item"], label_key))

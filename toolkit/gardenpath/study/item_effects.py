@@ -9,6 +9,7 @@ from gardenpath.predictors.linking import OURS, needs
 from gardenpath.reading.effects import Effects as Matched
 from gardenpath.reading.effects import match_effects
 from gardenpath.reading.raw import read_times
+from gardenpath.reading.rescaling import rescaled_column
 from gardenpath.reading.sentences import as_stimuli
 from gardenpath.report.item_effects import GROUP_MEAN, OBSERVED, ON_TEXT, PREDICTED, ItemEffects
 from gardenpath.study.dataset import Dataset, predictors_for, select
@@ -20,7 +21,9 @@ from gardenpath.training.linking import cross_validated_effects, fit_to_times, w
 def item_effects(study: Study, dataset: Dataset, spec: Effects) -> ItemEffects:
     if not spec.observed:
         items, unparsed = _from_times(dataset, spec)
-        return ItemEffects(spec.levels, spec.group, *scored(items, spec.group), unparsed)
+        found = scored(items, spec.group)
+        rescaled = rescaled_column("rt") in dataset.words
+        return ItemEffects(spec.levels, spec.group, *found, unparsed, rescaled=rescaled)
     words = predictors_for(study, dataset.stimuli)
     effects = match_effects(words, study.find(spec.observed), spec.contrast, spec.levels)
     items = by_item(effects, _predicted(study, spec, words, effects))
@@ -67,6 +70,7 @@ def _from_times(dataset: Dataset, spec: Effects) -> tuple[pd.DataFrame, list]:
     where = {spec.contrast: list(spec.levels), **({"region": [spec.region]} if spec.region else {})}
     rows = select(dataset.words[dataset.words["excluded"] == ""], where)
     keys = [*filter(None, [spec.group]), "item"]
+    rows = rows.assign(**{PREDICTED: rows.get(rescaled_column("rt"), rows[PREDICTED])})
     lost = rows.groupby(keys, dropna=False)["no_analysis"].transform("max") > 0
     by_word = (
         read_table(rows[~lost], keys)
