@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import gardenpath as gp
 from gardenpath.english.tokens import tokenize
 from gardenpath.syntax.bigram import UNKNOWN, bundled_bigrams
+from gardenpath.syntax.chart import CLOSED
 from gardenpath.syntax.lexicon import INITIAL, UNSEEN_WORDS, bundled_tables
 from gardenpath.syntax.parser import load_parser
 from gardenpath.syntax.passes import Chart
@@ -37,10 +38,9 @@ def test_the_next_tag_or_the_end_is_certain():
         np.append(p, np.ones(n)),
     )
     chart = Chart(parser.grammar, emissions)
-    prefix = [parser.lexicon.row(word, False) for word in ["the", "dog", "saw", "a", "cat"]]
-    goes_on = chart.parse(np.array([*prefix, len(index) - 1]))[-1, 0]
-    chart.parse(np.array(prefix), whole=True)
-    ends = chart.forest.nodes[chart.forest.complete[parser.grammar.tables.root]]["value"]
+    words = [parser.lexicon.row(word, False) for word in ["the", "dog", "saw", "a", "cat"]]
+    goes_on = chart.read([[(word, False) for word in [*words, len(index) - 1]]]).values[-1, 0]
+    ends = chart.sums.values[chart.sums.rows[len(words), CLOSED, parser.grammar.tables.root]]
     assert goes_on + ends == pytest.approx(1)
 
 

@@ -1,5 +1,6 @@
 import itertools
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -97,6 +98,38 @@ def test_posteriors_sum_to_one_all_through_a_long_sentence():
     parses = parse(load_parser(), [Sentence(words, "")], interpret=True)
     reach = np.add.outer(np.arange(len(words)), np.arange(WINDOW)) < len(words)
     assert parses.posteriors.sum(axis=2)[reach] == pytest.approx(1, abs=5e-3)
+
+
+def test_sentences_that_share_a_chart_get_the_very_values_that_they_get_alone():
+    texts = [
+        "the guide said the map showed a path that led past the mill .",
+        "the guide said the map was wrong .",
+        "the guide said the map",
+        "the guide said, the map was wrong .",
+        "the guide said , the map was wrong .",
+        "a guide left .",
+        "the guide said the map was wrong .",
+    ]
+    sentences = [Sentence(tuple(text.split()), "") for text in texts]
+    together, start = parse(load_parser(), sentences, interpret=True), 0
+    for sentence in sentences:
+        alone = parse(load_parser(), [sentence], interpret=True)
+        span = slice(start, end := start + len(alone.tokens))
+        assert (together.probability[span] == alone.probability).all()
+        assert (together.posteriors[span] == alone.posteriors).all()
+        links = [link for link in together.found.tolist() if start <= link[0] < end]
+        assert [(a - start, r, b - start, c - start, p) for a, r, b, c, p in links] == (
+            alone.found.tolist()
+        )
+        start = end
+
+
+def test_a_chart_that_runs_out_of_room_grows():
+    parser = load_parser()
+    words = [[(parser.lexicon.row(word, False), True) for word in ["the", "dog", "saw", "cats"]]]
+    small = replace(parser.chart(), capacity=16).read(words, parser.classes)
+    for ours, expected in zip(small, parser.chart().read(words, parser.classes), strict=True):
+        assert (ours == expected).all()
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 """Who does what to whom, against every derivation of a small grammar."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import gardenpath as gp
-from gardenpath.constants import WINDOW
 from gardenpath.english.relations import Relation
 from gardenpath.syntax.parser import Sentence, load_parser, parse
 
@@ -104,12 +104,10 @@ def test_links_equal_enumeration_at_every_word(write, text):
 def test_the_flows_that_are_not_followed_change_little():
     parser = load_parser()
     text = "the guide who we met in the town said the map showed a path that led past the mill"
-    words = np.array([parser.lexicon.row(word, False) for word in text.split()])
+    words = [(parser.lexicon.row(word, False), True) for word in text.split()]
     found = []
     for cutoffs in (parser.chart().cutoffs, (1e-13, 1e-13)):
-        chart, tags = parser.chart(), np.zeros((len(words), WINDOW, len(parser.class_kind)))
-        chart.cutoffs = cutoffs
-        links = chart.interpret(words, np.ones(len(words), bool), parser.classes, tags)[1]
+        _, tags, links = replace(parser.chart(), cutoffs=cutoffs).read([words], parser.classes)
         found.append((tags, {link[:4]: link[4] for link in links.tolist()}))
     (tags, links), (all_tags, all_links) = found
     assert tags == pytest.approx(all_tags, abs=2e-3)

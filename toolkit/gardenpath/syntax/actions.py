@@ -15,7 +15,7 @@ STOP = "end"
 ACTION = np.dtype([("keeps", "u4"), ("moves", "u4", 2), ("links", "u4", 2)])  # ranges of rows
 MOVE = np.dtype([("source", "u4"), ("target", "u4"), ("share", "f8")])
 LINK = np.dtype([("relation", "u4"), ("held", "u4"), ("given", "u4"), ("child_is_pivot", "u4")])
-KEEP_ALL, KEEP_EXPORTED, KEEP_NONE = range(3)  # the first rows of every table of actions
+KEEP_ALL, KEEP_NONE = range(2)  # the first rows of every table of actions
 
 
 class Arc(NamedTuple):
@@ -34,22 +34,25 @@ class Action:
     moves: tuple[tuple[int, int, float], ...] = ()
     links: tuple[tuple[int, int, int, bool], ...] = ()
 
-
-class Actions(NamedTuple):
-    actions: NDArray[np.void]
-    moves: NDArray[np.void]
-    links: NDArray[np.void]
+    def at_the_end(self) -> "Action":
+        """A finished phrase has only the slots that it exports."""
+        moves = tuple(move for move in self.moves if move[1] < EXPORTED)
+        return Action(self.keeps % 2**EXPORTED, moves, self.links)
 
 
 class ActionTable:
     def __init__(self) -> None:
-        first = [Action(2 ** len(Slot) - 1), Action(2**EXPORTED - 1), Action()]
+        first = [Action(2 ** len(Slot) - 1), Action()]
         self._numbers = {action: at for at, action in enumerate(first)}
 
     def number(self, action: Action) -> int:
         return self._numbers.setdefault(action, len(self._numbers))
 
-    def arrays(self) -> Actions:
+    def listed(self) -> list[Action]:
+        return list(self._numbers)
+
+    def arrays(self) -> tuple[NDArray[np.void], NDArray[np.void], NDArray[np.void]]:
+        """The actions, and the moves and links that they name."""
         rows = np.zeros(len(self._numbers), ACTION)
         rows["keeps"] = [action.keeps for action in self._numbers]
         parts = []
@@ -58,7 +61,7 @@ class ActionTable:
             bounds = np.cumsum([0, *map(len, lists)])
             rows[name] = np.column_stack([bounds[:-1], bounds[1:]])
             parts.append(np.array([row for rows in lists for row in rows], dtype))
-        return Actions(rows, *parts)
+        return rows, parts[0], parts[1]
 
 
 def marked(arcs: Sequence[Arc], symbols: Mapping[str, Symbol]) -> Iterator[tuple[Arc, Action]]:

@@ -4,31 +4,41 @@ The forward pass takes cubic time in the sentence's length. It looks one word ah
 items that the word would kill, so no value depends on a later word. Each word's emissions are
 divided by its conditional probability, which keeps every prefix probability at 1.
 
-Every sum can be recorded in a forest, for the backward pass.
+Column k holds the sums that end after k words. Those that differ only in where they start are one
+row, so that a step of a rule is taken for all starts at once.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from gardenpath.syntax.actions import KEEP_ALL, KEEP_EXPORTED
-from gardenpath.syntax.forest import (
-    EDGES,
-    NODES,
-    OLDEST,
-    ONWARD,
-    PREDICTION,
-    RECORD,
-    WANT,
-    Forest,
-    ForestFull,
-    edge_at,
-    kernel,
-    step,
+from gardenpath.syntax.compiled import OutOfRoom, step, view
+from gardenpath.syntax.grammar import (
+    CORNERS_BY_CHILD,
+    FEEDS_BY_TARGET,
+    FIRST_BY_CHILD,
+    STEPS_BY_CHILD,
+    UNARY_BY_CHILD,
+    WAITS_BY_CHILD,
+    Tables,
+    arcs_of,
 )
-from gardenpath.syntax.grammar import Tables
+
+# The kinds of sum. Within one span, each is made of earlier kinds only.
+KINDS = 7
+(
+    FINISHED,  # by symbol: a word, or a rule of two or more children
+    CLOSED,  # by symbol: with the unary chains above those
+    ITEM,  # by state: a rule that can go on
+    WAITING,  # by wait: the items that one child would lead to one place
+    FORWARD,  # by state: the items, each times the prediction of its rule
+    WANTED,  # by symbol: as the next child of an item
+    PREDICTED,  # by symbol: as that or a left corner of it
+) = np.arange(KINDS, dtype=np.uint32)
+# The last three have no start. Beside the probability they keep the same sum with each stack of
+# open rules weighed by what it owes.
+CHANCE, DEBT = np.arange(2, dtype=np.uint32)
 
 
 class Emissions(NamedTuple):
@@ -40,267 +50,196 @@ class Emissions(NamedTuple):
 
 
 class Sums(NamedTuple):
-    """Sparse sums, one set a row: the node of each key, and after their count the keys in use."""
-
-    node: NDArray[np.uint32]
-    keys: NDArray[np.uint32]
-
-
-class Agenda(NamedTuple):
-    waiting: NDArray[np.uint32]  # [k, symbol]: the run of nodes that want it at k
-    latest: NDArray[np.uint32]  # [start, state]: the newest such node that leads there
-    items: Sums  # by start, then state
-    sums: Sums  # rows named below
-    ending: NDArray[np.uint32]  # [state]: list of this column's items
-    viable: NDArray[np.bool_]  # [symbol]: can begin with the next word
-    continues: NDArray[np.bool_]  # [state]: can take the next word
-    # Forward probabilities, with each stack of open rules weighed by what it owes.
-    forward_debt: NDArray[np.float64]  # [state]
-    wanted_debt: NDArray[np.float64]  # [symbol]
-    predicted_debt: NDArray[np.float64]  # [k, symbol]
+    values: NDArray[np.float64]  # the rows end to end, after a row of zeros
+    free: NDArray[np.uint32]  # [k + 1]: the end of column k's rows
+    rows: NDArray[np.uint32]  # [k, kind, key]: where a row is, or 0
+    keys: NDArray[np.uint32]  # [k, kind]: a count, and then the keys that have a row
+    waiting: NDArray[np.uint32]  # [k, symbol]: where the waits for it begin and end among the keys
+    predicted: NDArray[np.float64]  # [k, symbol, CHANCE or DEBT]
+    scanned: NDArray[np.float64]  # [k, tag]: P(word k | tag) / P(word k | prefix)
+    viable: NDArray[np.bool_]  # a symbol can begin with the next word, or a state take it
 
 
-STOPPED, CLOSED, FORWARD, WANTED = range(4)
-
-
-@step
-def _node(f: Forest, value: float, start: int) -> int:
-    n = f.used[NODES]
-    if n == len(f.nodes):
-        raise ForestFull
-    f.used[NODES] = n + 1
-    node = f.nodes[n]
-    node["value"], node["start"], node["next"], node["last"], node["action"] = value, start, 0, 0, 0
-    return n
+def empty_sums(g: Tables, columns: int, size: int) -> Sums:
+    keys, symbols = g.starts.shape[1], g.symbols
+    return Sums(
+        np.zeros(size, np.float64),
+        np.full(columns + 1, columns, np.uint32),
+        np.zeros((columns, KINDS, keys), np.uint32),
+        np.zeros((columns, KINDS, keys + 1), np.uint32),
+        np.zeros((columns, symbols, 2), np.uint32),
+        np.zeros((columns, symbols, 2)),
+        np.zeros((columns, len(g.takes))),
+        np.zeros(len(g.owner), np.bool_),
+    )
 
 
 @step
-def _edge(f: Forest, head: int, left: int, right: int, value: float, action: int) -> None:
-    f.nodes[head]["value"] += value
-    if f.used[RECORD]:
-        n = f.used[EDGES]
-        if n - f.used[OLDEST] == len(f.edges):
-            raise ForestFull
-        f.used[EDGES] = n + 1
-        edge = edge_at(f, n)
-        edge["head"], edge["left"], edge["right"], edge["value"] = head, left, right, value
-        edge["earlier"], edge["action"] = f.nodes[head]["last"], action
-        f.nodes[head]["last"] = n
+def value(s: Sums, k: int, kind: int, key: int, start: int) -> float:
+    return s.values[np.uint64(s.rows[k, kind, key] + start)]
+
+
+@view
+def _keys(s: Sums, k: int, kind: int) -> NDArray[np.uint32]:
+    return s.keys[k, kind][1 : s.keys[k, kind, 0] + 1]
 
 
 @step
-def _sum(f: Forest, sums: Sums, row: int, key: int, start: int) -> int:
-    """The node that holds a sum, made on first use."""
-    if sums.node[row, key] == 0:
-        sums.node[row, key] = _node(f, 0.0, start)
-        sums.keys[row, 0] += 1
-        sums.keys[row, sums.keys[row, 0]] = key
-    return sums.node[row, key]
-
-
-@njit(inline="always")
-def _keys(sums: Sums, row: int) -> NDArray[np.uint32]:
-    return sums.keys[row, 1 : sums.keys[row, 0] + 1]
-
-
-@step
-def _clear(sums: Sums, row: int) -> None:
-    for key in _keys(sums, row):
-        sums.node[row, key] = 0
-    sums.keys[row, 0] = 0
+def _row(s: Sums, k: int, kind: int, key: int) -> np.uint64:
+    """Where a row is, which is made on first use."""
+    if not s.rows[k, kind, key]:
+        first, end = s.free[k + 1], np.uint64(s.free[k + 1] + (k if kind < FORWARD else 2))
+        if end > len(s.values):
+            raise OutOfRoom
+        for at in range(np.uint64(first), end):
+            s.values[at] = 0.0
+        s.rows[k, kind, key], s.free[k + 1] = first, end
+        s.keys[k, kind, 0] += 1
+        s.keys[k, kind, s.keys[k, kind, 0]] = key
+    return np.uint64(s.rows[k, kind, key])
 
 
 @step
-def _look_ahead(g: Tables, a: Agenda, tags: NDArray[np.uint32]) -> None:
-    a.viable[:] = False
-    a.continues[:] = False
-    for tag in tags:
-        for symbol in range(len(a.viable)):
-            a.viable[symbol] |= g.begins[tag, symbol]
-    for symbol in range(len(a.viable)):
-        if a.viable[symbol]:
-            for r in range(g.arcs_index[symbol], g.arcs_index[symbol + 1]):
-                a.continues[g.arcs[r]["source"]] = True
+def _add(s: Sums, k: int, kind: int, key: int, start: int, term: float) -> None:
+    s.values[_row(s, k, kind, key) + np.uint64(start)] += term
 
 
 @step
-def _close(g: Tables, f: Forest, a: Agenda, i: int, symbol: int, node: int) -> None:
-    """Carry a finished symbol up every unary chain."""
-    for r in range(g.unary_index[symbol], g.unary_index[symbol + 1]):
-        above = g.unary[r]
-        if f.predicted[i, above["source"]]:
-            head = _sum(f, a.sums, CLOSED, above["source"], i)
-            f.nodes[head]["next"] = ~above["source"]
-            _edge(f, head, 0, node, f.nodes[node]["value"] * above["weight"], above["action"])
+def _add_row(s: Sums, into: np.uint64, row: int, length: int, factor: float) -> None:
+    for start in range(np.uint64(length)):
+        s.values[into + start] += factor * s.values[row + start]
 
 
 @step
-def _stop(g: Tables, f: Forest, a: Agenda, i: int) -> None:
-    """End the rules that started at i and have two or more children."""
-    for state in _keys(a.items, i):
-        if g.states[state]["stop"] > 0:
-            item = a.items.node[i, state]
-            head = _sum(f, a.sums, STOPPED, g.states[state]["owner"], i)
-            value = f.nodes[item]["value"] * g.states[state]["stop"]
-            _edge(f, head, item, 0, value, KEEP_EXPORTED)
-    for symbol in _keys(a.sums, STOPPED):
-        f.nodes[a.sums.node[STOPPED, symbol]]["next"] = ~symbol
-        _close(g, f, a, i, symbol, a.sums.node[STOPPED, symbol])
-    _clear(a.sums, STOPPED)
+def _close(g: Tables, s: Sums, k: int, i: int) -> None:
+    """Carry what is finished from i up every unary chain."""
+    for symbol in _keys(s, k, FINISHED):
+        inside = value(s, k, FINISHED, symbol, i)
+        if inside:
+            for chain in arcs_of(g, UNARY_BY_CHILD, symbol):
+                if s.predicted[i, chain.source, CHANCE]:
+                    _add(s, k, CLOSED, chain.source, i, inside * chain.weight)
 
 
 @step
-def _attach(f: Forest, a: Agenda, i: int, symbol: int, child: int) -> None:
+def _attach(g: Tables, s: Sums, k: int, i: int, symbol: int, inside: float) -> None:
     """Advance every item that was waiting at i for this symbol."""
-    value = f.nodes[child]["value"]
-    for item in range(a.waiting[i, symbol, 0], a.waiting[i, symbol, 1]):
-        start = f.nodes[item]["start"]
-        head = _sum(f, a.items, start, f.nodes[item]["next"], start)
-        _edge(f, head, item, child, f.nodes[item]["value"] * value, f.nodes[item]["action"])
+    for at in range(s.waiting[i, symbol, 0], s.waiting[i, symbol, 1]):
+        wait = s.keys[i, WAITING, at]
+        target = g.arcs[wait].target
+        if target < g.symbols or s.viable[target]:
+            into = _row(s, k, FINISHED if target < g.symbols else ITEM, target)
+            _add_row(s, into, s.rows[i, WAITING, wait], i, inside)
 
 
 @step
-def _begin(g: Tables, f: Forest, a: Agenda, i: int, symbol: int, child: int, fresh: int) -> None:
+def _begin(g: Tables, s: Sums, k: int, i: int, symbol: int, inside: float) -> None:
     """Start the predicted rules that have this symbol as their first child."""
-    for r in range(g.first_index[symbol], g.first_index[symbol + 1]):
-        arc = g.first[r]
-        if a.continues[arc["target"]] and f.predicted[i, arc["source"]]:
-            head = _sum(f, a.items, i, arc["target"], i)
-            if head < fresh:
-                # The older sum has been stopped already, and must keep the value it had then.
-                older, head = head, _node(f, 0.0, i)
-                _edge(f, head, older, 0, f.nodes[older]["value"], KEEP_ALL)
-                a.items.node[i, arc["target"]] = head
-            _edge(f, head, 0, child, f.nodes[child]["value"] * arc["weight"], arc["action"])
+    for arc in arcs_of(g, FIRST_BY_CHILD, symbol):
+        if s.viable[arc.target] and s.predicted[i, arc.source, CHANCE]:
+            _add(s, k, ITEM, arc.target, i, inside * arc.weight)
 
 
 @step
-def _span(g: Tables, f: Forest, a: Agenda, i: int) -> None:
-    """Finish the span from i to the current word, and file the items that can go on."""
-    _stop(g, f, a, i)
-    fresh = f.used[NODES]
-    for symbol in _keys(a.sums, CLOSED):
-        child = a.sums.node[CLOSED, symbol]
-        if i == 0:
-            f.complete[symbol] = child
-        _attach(f, a, i, symbol, child)
-        _begin(g, f, a, i, symbol, child, fresh)
-    _clear(a.sums, CLOSED)
-    for state in _keys(a.items, i):
-        if a.continues[state]:
-            item, above = a.items.node[i, state], f.predicted[i, g.states[state]["owner"]]
-            f.nodes[item]["next"], a.ending[state] = a.ending[state], item
-            value = f.nodes[item]["value"] * f.nodes[above]["value"]
-            head = _sum(f, a.sums, FORWARD, state, i)
-            f.nodes[head]["action"] = ONWARD
-            _edge(f, head, item, above, value, KEEP_ALL)
-            debt = a.predicted_debt[i, g.states[state]["owner"]]
-            a.forward_debt[state] += f.nodes[item]["value"] * debt
-    _clear(a.items, i)
+def _sum_starts(g: Tables, s: Sums, k: int) -> None:
+    for state in _keys(s, k, ITEM):
+        chance, debt, owner = 0.0, 0.0, g.owner[state]
+        for i in range(k):
+            chance += value(s, k, ITEM, state, i) * s.predicted[i, owner, CHANCE]
+            debt += value(s, k, ITEM, state, i) * s.predicted[i, owner, DEBT]
+        row = _row(s, k, FORWARD, state)
+        s.values[row + CHANCE], s.values[row + DEBT] = chance, debt
 
 
 @step
-def _wait(g: Tables, f: Forest, a: Agenda, k: int, symbol: int) -> None:
-    """Sum the items that this symbol leads to one state, so that a split point costs less."""
-    a.waiting[k, symbol, 0] = f.used[NODES] + 1  # after the sum that wants the symbol
-    wanted = 0
-    for r in range(g.arcs_index[symbol], g.arcs_index[symbol + 1]):
-        arc = g.arcs[r]
-        forward = a.sums.node[FORWARD, arc["source"]]
-        if not forward:
-            continue
-        wanted = _sum(f, a.sums, WANTED, symbol, k)
-        f.nodes[wanted]["action"] = WANT
-        _edge(f, wanted, forward, 0, f.nodes[forward]["value"] * arc["weight"], arc["action"])
-        debt = f.nodes[forward]["value"] * g.states[arc["target"]]["debt"]
-        a.wanted_debt[symbol] += (a.forward_debt[arc["source"]] + debt) * arc["weight"]
-        item = a.ending[arc["source"]]
-        while item:
-            start = f.nodes[item]["start"]
-            head = a.latest[start, arc["target"]]
-            if head <= wanted or f.nodes[head]["action"] != arc["action"]:
-                a.latest[start, arc["target"]] = head = _node(f, 0.0, start)
-                f.nodes[head]["next"], f.nodes[head]["action"] = arc["target"], arc["action"]
-            _edge(f, head, item, 0, f.nodes[item]["value"] * arc["weight"], KEEP_ALL)
-            item = f.nodes[item]["next"]
-    a.waiting[k, symbol, 1] = f.used[NODES]
+def _wait(g: Tables, s: Sums, k: int, symbol: int) -> None:
+    """Sum the items that this symbol leads to one place, so that a split point costs less."""
+    chance, debt = 0.0, 0.0
+    for arc in arcs_of(g, STEPS_BY_CHILD, symbol):
+        forward = value(s, k, FORWARD, arc.source, CHANCE)
+        chance += arc.weight * forward
+        debt += arc.weight * value(s, k, FORWARD, arc.source, DEBT) + arc.debt * forward
+    if chance:
+        _add(s, k, WANTED, symbol, CHANCE, chance)
+        _add(s, k, WANTED, symbol, DEBT, debt)
+        for wait in arcs_of(g, WAITS_BY_CHILD, symbol):
+            for arc in arcs_of(g, FEEDS_BY_TARGET, wait.source):
+                items = s.rows[k, ITEM, arc.source]
+                if items:
+                    _add_row(s, _row(s, k, WAITING, wait.source), items, k, arc.weight)
 
 
 @step
-def _predict(g: Tables, f: Forest, a: Agenda, k: int) -> None:
-    """The forward probability of every symbol that can begin with word k."""
-    a.waiting[k, :, :] = 0
-    for symbol in range(len(a.viable)):
-        if a.viable[symbol]:
-            _wait(g, f, a, k, symbol)
-    a.ending[:] = 0
-    a.forward_debt[:] = 0
-    _clear(a.sums, FORWARD)
-    for symbol in range(len(a.viable)):
-        head, debt = 0, 0.0
-        if a.viable[symbol]:
-            for above in _keys(a.sums, WANTED):
-                if g.begins[symbol, above]:
-                    head = head or _node(f, 0.0, k)
-                    wanted = a.sums.node[WANTED, above]
-                    f.nodes[head]["action"] = PREDICTION
-                    value = f.nodes[wanted]["value"] * g.corner[above, symbol]
-                    _edge(f, head, wanted, 0, value, g.corner_action[above, symbol])
-                    debt += a.wanted_debt[above] * g.corner[above, symbol]
-                    debt += f.nodes[wanted]["value"] * g.corner_debt[above, symbol]
-        f.predicted[k, symbol], a.predicted_debt[k, symbol] = head, debt
-    a.wanted_debt[:] = 0
-    _clear(a.sums, WANTED)
+def _predict(g: Tables, s: Sums, k: int, symbol: int) -> None:
+    chance, debt = 0.0, 0.0
+    for corner in arcs_of(g, CORNERS_BY_CHILD, symbol):
+        wanted = value(s, k, WANTED, corner.source, CHANCE)
+        chance += corner.weight * wanted
+        debt += corner.weight * value(s, k, WANTED, corner.source, DEBT) + corner.debt * wanted
+    s.predicted[k, symbol, CHANCE], s.predicted[k, symbol, DEBT] = chance, debt
 
 
-@kernel
+@step
+def _open_column(g: Tables, s: Sums, k: int, tags: NDArray[np.uint32]) -> None:
+    """Clear what another sentence left there, look ahead, and take in the word before."""
+    for kind in range(KINDS):
+        for key in _keys(s, k, kind):
+            s.rows[k, kind, key] = 0
+        s.keys[k, kind, 0] = 0
+    s.free[k + 1] = s.free[k]
+    s.viable[:] = False
+    for tag in tags:
+        for at in range(len(s.viable)):
+            s.viable[at] |= g.takes[tag, at]
+    if k == 0:
+        _add(s, k, WANTED, g.root, CHANCE, 1.0)
+        return
+    for tag in range(len(g.takes)):
+        if s.scanned[k - 1, tag]:
+            _add(s, k, FINISHED, tag, k - 1, s.scanned[k - 1, tag])
+
+
+@step
+def fill_column(g: Tables, s: Sums, k: int, tags: NDArray[np.uint32]) -> None:
+    """Given the columns before it, and the tags that word k can have."""
+    _open_column(g, s, k, tags)
+    for i in range(k - 1, -1, -1):
+        _close(g, s, k, i)
+        for symbol in _keys(s, k, CLOSED):
+            inside = value(s, k, CLOSED, symbol, i)
+            if inside:
+                _attach(g, s, k, i, symbol, inside)
+                _begin(g, s, k, i, symbol, inside)
+    _sum_starts(g, s, k)
+    for symbol in range(g.symbols):
+        s.waiting[k, symbol, 0] = s.keys[k, WAITING, 0] + 1
+        if s.viable[symbol]:
+            _wait(g, s, k, symbol)
+        s.waiting[k, symbol, 1] = s.keys[k, WAITING, 0] + 1
+    s.predicted[k] = 0.0
+    for symbol in range(g.symbols):
+        if s.viable[symbol]:
+            _predict(g, s, k, symbol)
+
+
+@step
 def forward(
-    g: Tables,
-    lexicon: Emissions,
-    f: Forest,
-    a: Agenda,
-    words: NDArray[np.int64],
-    out: NDArray[np.float64],
-    first: int,
-    last: int,
-) -> int:
-    """Fill out[k] as `Chart.parse` describes, for k in a range.
-
-    Returns how far it got. A range that goes one past the words completes the sentence.
-    """
-    if first == 0:
-        _clear(a.sums, CLOSED)
-        f.used[NODES], f.used[EDGES], f.used[OLDEST] = 1, 1, 1
-        a.latest[: len(words) + 1] = 0
-        f.nodes[_sum(f, a.sums, WANTED, g.root, 0)]["value"] = 1.0
-    for k in range(first, last):
-        ahead = lexicon.tags[:0]
-        if k < len(words):
-            ahead = lexicon.tags[lexicon.index_of[words[k]] : lexicon.index_of[words[k] + 1]]
-        _look_ahead(g, a, ahead)
-        f.complete[:] = 0
-        for i in range(k - 1, -1, -1):
-            _span(g, f, a, i)
-        _predict(g, f, a, k)
-        f.column[k + 1, 0], f.column[k + 1, 1] = f.used[NODES], f.used[EDGES]
-        if k == len(words):
-            break
-        emissions = lexicon.probabilities[lexicon.index_of[words[k]] :]
-        out[k, :] = 0.0
-        for r in range(len(ahead)):
-            expected = f.nodes[f.predicted[k, ahead[r]]]["value"]
-            out[k, 0] += expected * emissions[r]
-            out[k, 1] += expected
-            out[k, 2] += expected * emissions[r] * (ahead[r] == g.fallback)
-            out[k, 3] += a.predicted_debt[k, ahead[r]] * emissions[r]
-        if out[k, 0] == 0:
-            return k
-        out[k, 2] /= out[k, 0]
-        out[k, 3] /= out[k, 0]
-        f.scanned[k, :] = 0
-        for r in range(len(ahead)):
-            if f.predicted[k, ahead[r]]:
-                f.scanned[k, ahead[r]] = node = _node(f, emissions[r] / out[k, 0], k)
-                f.nodes[node]["next"] = ~ahead[r]
-                _close(g, f, a, k, ahead[r], node)
-    return last
+    g: Tables, lexicon: Emissions, s: Sums, k: int, word: int, out: NDArray[np.float64]
+) -> None:
+    """Read word k. `out` gets P(word | prefix), P(one of its tags | prefix), the fallback's share
+    of the first, and what the open rules are then expected to owe."""
+    entries = range(lexicon.index_of[word], lexicon.index_of[word + 1])
+    fill_column(g, s, k, lexicon.tags[entries.start : entries.stop])
+    total, reached, fallback, debt = 0.0, 0.0, 0.0, 0.0
+    for at in entries:
+        tag, emission = lexicon.tags[at], lexicon.probabilities[at]
+        total += s.predicted[k, tag, CHANCE] * emission
+        reached += s.predicted[k, tag, CHANCE]
+        debt += s.predicted[k, tag, DEBT] * emission
+        if tag == g.fallback:
+            fallback = s.predicted[k, tag, CHANCE] * emission
+    out[0], out[1], out[2], out[3] = total, reached, fallback / total, debt / total
+    s.scanned[k] = 0.0
+    for at in entries:
+        if s.predicted[k, lexicon.tags[at], CHANCE]:
+            s.scanned[k, lexicon.tags[at]] = lexicon.probabilities[at] / total

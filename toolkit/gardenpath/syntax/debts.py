@@ -16,9 +16,9 @@ from gardenpath.english.relations import Kind, Symbol
 
 
 def debts(
-    arcs: NDArray[np.void], children: Sequence[Symbol], stops: NDArray[np.float64]
+    arcs: NDArray[np.void], symbols: Sequence[Symbol], stops: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    """By state, given the arcs between states and the child that each takes."""
+    """By state, given the arcs between states."""
 
     def chance(at_once: NDArray[np.float64], passed: NDArray[np.bool_]) -> NDArray[np.float64]:
         """Of an event, at once or after any run of the arcs that are passed over."""
@@ -26,8 +26,8 @@ def debts(
         onward = sparse.csc_array((arcs["weight"][passed], ends), (len(stops), len(stops)))
         return spsolve(sparse.eye_array(len(stops), format="csc") - onward, at_once)
 
-    punctuation = np.array([child.kind is Kind.PUNCTUATION for child in children], bool)
-    gap = np.array([child.has("/") for child in children], bool)
+    punctuation = np.array([s.kind is Kind.PUNCTUATION for s in symbols])[arcs["child"]]
+    gap = np.array([s.has("/") for s in symbols])[arcs["child"]]
     gap_next = np.bincount(arcs["source"][gap], arcs["weight"][gap], len(stops)).astype(float)
     owes_child = 1 - chance(stops, punctuation) >= OWED
     return owes_child.astype(float) + (chance(gap_next, ~gap) >= OWED)

@@ -1,4 +1,4 @@
-"""Working memory of the backward pass, and each node's edges in order of size."""
+"""Working memory of the backward pass, which can be wound back to an earlier word."""
 
 from typing import NamedTuple
 
@@ -7,93 +7,104 @@ from numpy.typing import NDArray
 
 from gardenpath.constants import WINDOW
 from gardenpath.english.relations import Relation
-from gardenpath.syntax.forest import NODES, OLDEST, Forest, ForestFull, edge_at, kernel, step
+from gardenpath.syntax.chart import KINDS, Sums
+from gardenpath.syntax.compiled import OutOfRoom, step
 
 HORIZON = 2 * WINDOW  # a pivot is open for one window, and its links reach one further
-STATE = np.dtype(
+_KNOWN = [
+    ("terms", "u4"),  # the first of its ranked terms
+    ("words", "u4"),  # the list of the words in its slots
+    ("error", "f4"),  # what that list may leave out
+]
+NODE = np.dtype(
     [
         ("share", "f8"),  # of the present prefix, not yet passed on
-        ("terms", "u4"),  # the first of its ranked edges
-        ("words", "u4"),  # the list of the words in its slots
-        ("error", "f4"),  # what that list may leave out
+        *_KNOWN,
         ("open", "u4"),  # for a forward sum, the list of the unfinished phrase below it
-        ("last", "u4"),  # these two are the forest's, copied to spare a second cache line
-        ("action", "u4"),
+        ("beside", "u4"),  # the next node of its row
+        ("turn", "u4"),  # greater than that of any node below it
+        ("queued", "u4"),  # the next node with a share and the same turn
+        ("key", "u4"),
+        *((name, "u2") for name in ("kind", "start", "end", "word")),
     ]
 )
-TERM = np.dtype([("left", "u4"), ("right", "u4"), ("action", "u4"), ("part", "f8")])
+# `left` is the rule so far and `right` its new child.
+TERM = np.dtype([("left", "u4"), ("right", "u4"), ("action", "u4"), ("part", "f8")], align=True)
 ENTRY = np.dtype([("slot", "u2"), ("word", "u2"), ("next", "u4"), ("p", "f8")])
 # After the token `now`, `pivot` has this relation with `other`.
 LINKED = np.dtype([*((name, "i4") for name in ("now", "relation", "pivot", "other")), ("p", "f8")])
-ENTRIES, TERMS, FOUND = range(3)
+NODES, TERMS, ENTRIES, CHANGES, FOUND, OLDEST = np.arange(6, dtype=np.uint32)
 
 
 class Flow(NamedTuple):
     """Row 0 of each table is "none"."""
 
-    nodes: NDArray[np.void]
+    nodes: NDArray[np.void]  # the chart's sums that the pass has come to
+    newest: NDArray[np.uint32]  # [k, kind, key]: a node of that row of the chart
     terms: NDArray[np.void]
     entries: NDArray[np.void]
+    changes: NDArray[np.void]  # what was known of a node before
     stack: NDArray[np.void]
-    pending: NDArray[np.uint64]  # a bit for the last edge of each node that has a share
+    pending: NDArray[np.uint32]  # [turn]: a node that has a share
     links: NDArray[np.float64]  # [tokens back to the pivot, relation, tokens back to the other]
     found: NDArray[np.void]
-    used: NDArray[np.uint32]
+    used: NDArray[np.uint32]  # of each table, and then the oldest column in reach
+    marks: NDArray[np.uint32]  # [k]: what was used before word k
     cutoff: float  # the smallest flow that is followed
     link_cutoff: float  # and the smallest that is followed to the words that it links
 
 
-def empty_flow(forest: Forest, cutoff: float, link_cutoff: float) -> Flow:
-    size = len(forest.nodes)
+def empty_flow(sums: Sums, size: int, cutoff: float, link_cutoff: float) -> Flow:
+    columns = len(sums.rows)
     return Flow(
-        np.zeros(size, STATE),
+        np.zeros(size, NODE),
+        np.zeros(sums.rows.shape, np.uint32),
         np.zeros(4 * size, TERM),
         np.zeros(4 * size, ENTRY),
+        np.zeros(2 * size, [("node", "u4"), *_KNOWN]),
         np.zeros(size, [("node", "u4"), ("error", "f4")]),
-        np.zeros(len(forest.edges) // 64, np.uint64),
+        np.zeros((columns + 1) ** 2 * KINDS, np.uint32),
         np.zeros((WINDOW, len(Relation), HORIZON)),
         np.zeros(size, LINKED),
-        np.zeros(3, np.uint32),
+        np.ones(OLDEST + 1, np.uint32),
+        np.ones((columns, FOUND), np.uint32),
         cutoff,
         link_cutoff,
     )
 
 
 @step
-def take_in(f: Forest, flow: Flow, first: int) -> None:
-    """Make room for the nodes from `first` on."""
-    for node in range(max(first, 1), f.used[NODES]):
-        state = flow.nodes[node]
-        state["words"], state["error"], state["terms"] = 0, np.inf, 0
-        state["last"], state["action"] = f.nodes[node]["last"], f.nodes[node]["action"]
+def claim(flow: Flow, table: int, rows: NDArray[np.void]) -> np.uint32:
+    """The next free row of a table."""
+    at = flow.used[table]
+    if at == len(rows):
+        raise OutOfRoom
+    flow.used[table] = at + 1
+    return at
 
 
 @step
-def terms_of(f: Forest, flow: Flow, node: int) -> np.uint64:
-    """The start of a node's edges, largest first, each with its part of the node's sum."""
-    if not flow.nodes[node]["terms"]:
-        _rank(f, flow, node)
-    return np.uint64(flow.nodes[node]["terms"])
+def remember(flow: Flow, number: int) -> None:
+    """What is known of a node, before that changes."""
+    node, change = flow.nodes[number], flow.changes[claim(flow, CHANGES, flow.changes)]
+    change.node, change.terms, change.words = number, node.terms, node.words
+    change.error = node.error
 
 
-@kernel
-def _rank(f: Forest, flow: Flow, node: int) -> None:
-    """By insertion, since few edges pass the cutoff. A part of 0 ends the run."""
-    first = end = flow.used[TERMS]
-    at, total = f.nodes[node]["last"], f.nodes[node]["value"]
-    while at >= f.used[OLDEST] and end + 2 < len(flow.terms):
-        edge = edge_at(f, at)
-        at = edge["earlier"]
-        if edge["value"] > flow.cutoff * total:
-            place, part = end, edge["value"] / total
-            while place > first and flow.terms[place - 1]["part"] < part:
-                flow.terms[place] = flow.terms[place - 1]
-                place -= 1
-            term = flow.terms[place]
-            term["left"], term["right"], term["part"] = edge["left"], edge["right"], part
-            term["action"] = edge["action"]
-            end += 1
-    if end + 2 >= len(flow.terms):
-        raise ForestFull
-    flow.terms[end]["part"] = 0
-    flow.nodes[node]["terms"], flow.used[TERMS] = first, end + 1
+@step
+def mark(flow: Flow, k: int) -> None:
+    for table in range(FOUND):
+        flow.marks[k, table] = flow.used[table]
+
+
+@step
+def rewind(flow: Flow, k: int) -> None:
+    """Forget all that word k and later ones brought, so that no other sentence leaves a trace."""
+    for change in flow.changes[flow.marks[k, CHANGES] : flow.used[CHANGES]][::-1]:
+        node = flow.nodes[change.node]
+        node.terms, node.words, node.error = change.terms, change.words, change.error
+    for node in flow.nodes[flow.marks[k, NODES] : flow.used[NODES]][::-1]:
+        flow.newest[node.end, node.kind, node.key] = node.beside
+    for table in range(FOUND):
+        flow.used[table] = flow.marks[k, table]
+    flow.used[OLDEST] = max(k - HORIZON + 1, 0)

@@ -14,30 +14,46 @@ from numpy.typing import NDArray
 from gardenpath.english.relations import EXPORTED, Symbol
 from gardenpath.english.tags import ANY_WORD
 from gardenpath.errors import InputError
-from gardenpath.syntax.actions import KEEP_NONE, START, Action, Actions, ActionTable, Arc, marked
+from gardenpath.syntax.actions import KEEP_ALL, KEEP_NONE, START, Action, ActionTable, Arc, marked
+from gardenpath.syntax.compiled import view
 from gardenpath.syntax.debts import debts
 
-ARC = np.dtype([("source", "u4"), ("target", "u4"), ("action", "u4"), ("weight", "f8")], align=True)
-STATE = np.dtype([("owner", "u4"), ("stop", "f8"), ("debt", "f8")], align=True)
-Descent = tuple[int, int, float, Action]  # a parent, its first child, and the step between
+_NUMBERS = [(name, "u4") for name in ("child", "source", "target", "action")]
+# `debt` is the weight times what the rules on the way owe once they have their child.
+ARC = np.dtype([*_NUMBERS, ("weight", "f8"), ("debt", "f8")])
+(
+    # A wait is all the steps with one child, one target and one action. Its source is its number,
+    # and its target is a state or, if the rule ends there, the parent.
+    WAITS_BY_CHILD,
+    WAITS_BY_TARGET,
+    FEEDS_BY_TARGET,  # from a state into a wait
+    STEPS_BY_CHILD,  # from state to state
+    FIRST_BY_CHILD,  # from a parent to the state after its first child
+    FIRST_BY_TARGET,
+    UNARY_BY_CHILD,  # all the unary chains from a source down to a child
+    UNARY_BY_SOURCE,
+    CORNERS_BY_CHILD,  # all the ways down the left edge
+) = np.arange(9, dtype=np.uint32)
 
 
 class Tables(NamedTuple):
-    """`x[x_index[i] : x_index[i + 1]]` is the part of `x` whose child is symbol `i`."""
+    """The tags are numbered first, then the nonterminals, and then the states."""
 
-    states: NDArray[np.void]
-    arcs: NDArray[np.void]  # from state to state
-    arcs_index: NDArray[np.int64]
-    first: NDArray[np.void]  # arcs that begin a rule, with the parent as their source
-    first_index: NDArray[np.int64]
-    unary: NDArray[np.void]  # all unary chains, with the symbol at the top as their source
-    unary_index: NDArray[np.int64]
-    corner: NDArray[np.float64]  # [a, b]: all the ways down the left edge from a to b
-    corner_action: NDArray[np.uint32]
-    corner_debt: NDArray[np.float64]  # their weights times what the rules on the way owe
-    begins: NDArray[np.bool_]  # [b, a]: whether there is any
+    arcs: NDArray[np.void]
+    starts: NDArray[np.uint32]  # [table, key]: the first of its arcs
+    owner: NDArray[np.uint32]  # [state]: the nonterminal
+    takes: NDArray[np.bool_]  # [tag]: the symbols that can begin with it, the states that go on
+    actions: NDArray[np.void]
+    moves: NDArray[np.void]
+    links: NDArray[np.void]
+    symbols: int
     root: int
     fallback: int  # the tag that takes any word, or -1
+
+
+@view
+def arcs_of(g: Tables, table: int, key: int) -> NDArray[np.void]:
+    return g.arcs[g.starts[table, key] : g.starts[table, key + 1]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +61,6 @@ class Grammar:
     tags: tuple[str, ...]
     symbols: tuple[str, ...]  # the tags, then the nonterminals
     tables: Tables
-    actions: Actions
 
 
 def compile_grammar(
@@ -61,56 +76,83 @@ def compile_grammar(
     symbol = {name: i for i, name in enumerate(tags + parents)}
     meanings = {n: Symbol((names or {}).get(n, n), i < len(tags)) for n, i in symbol.items()}
     arcs, table = list(marked(plain, meanings)), ActionTable()
-    state = {key: i for i, key in enumerate(dict.fromkeys(arc[:2] for arc, _ in arcs))}
-    states = np.array([(symbol[parent], 0.0, 0.0) for parent, _ in state], STATE)
-    for arc, _ in arcs:
-        if not arc.child:
-            states["stop"][state[arc[:2]]] = arc.probability
-
-    first, later, left, unit = [], [], [], []
+    reached = dict.fromkeys(arc[:2] for arc, _ in arcs)
+    state = {key: i for i, key in enumerate(reached, len(symbol))}
+    owner = np.array([*symbol.values(), *(symbol[parent] for parent, _ in state)], np.uint32)
+    stops, starting, going_on = np.zeros(len(owner)), [], []
     for (parent, source, child, to, p), action in arcs:
-        if not child:
-            continue
-        target, number = state[parent, to], table.number(action)
-        if source == START:
-            first.append((symbol[child], symbol[parent], target, number, p))
-            left.append((symbol[parent], symbol[child], p, action))
-            unit.append((symbol[parent], symbol[child], p * states["stop"][target], action))
+        if child:
+            rest = state[parent, to], table.number(action), p, 0.0
+            if source == START:
+                starting.append((symbol[child], symbol[parent], *rest))
+            else:
+                going_on.append((symbol[child], state[parent, source], *rest))
         else:
-            later.append((symbol[child], state[parent, source], target, number, p))
-    corner, corner_action = _chains(left, len(symbol), table)
-    by_number = list(meanings.values())
-    children = [by_number[row[0]] for row in later]
-    states["debt"] = debts(np.array([row[1:] for row in later], ARC), children, states["stop"])
-    owing = np.zeros_like(corner)
-    for below, above, target, _, p in first:
-        owing[above, below] += p * states["debt"][target]
-    chains, chain_action = _chains(unit, len(symbol), table)
-    unary = [(b, a, 0, chain_action[a, b], chains[a, b]) for a, b in np.argwhere(chains)]
+            stops[state[parent, source]] = p
+    first, steps = np.array(starting, ARC), np.array(going_on, ARC)
+    owed = debts(steps, list(meanings.values()), stops)
+    for some in (first, steps):
+        some["debt"] = some["weight"] * owed[some["target"]]
+
+    corners = _chains(first, first["weight"], len(symbol), table)
+    unary = _chains(first, first["weight"] * stops[first["target"]], len(symbol), table)
+    waits, feeds = _waits(steps, stops, owner, table)
+    takes = np.zeros((len(tags), len(owner)), bool)
+    of_tags = corners[corners["child"] < len(tags)]
+    takes[of_tags["child"], of_tags["source"]] = True
+    tag, arc = np.nonzero(takes[:, steps["child"]])
+    takes[tag, steps["source"][arc]] = True
+    ordered = [
+        *((waits, key) for key in ("child", "target")),
+        (feeds, "target"),
+        (steps, "child"),
+        *((first, key) for key in ("child", "target")),
+        *((unary, key) for key in ("child", "source")),
+        (corners, "child"),
+    ]
     tables = Tables(
-        states,
-        *_grouped(later, len(symbol)),
-        *_grouped(first, len(symbol)),
-        *_grouped(unary, len(symbol)),
-        corner,
-        corner_action,
-        corner @ owing @ corner,
-        np.ascontiguousarray(corner.T > 0),
+        *_indexed(ordered, max(len(owner), len(waits))),
+        owner,
+        takes,
+        *table.arrays(),
+        len(symbol),
         symbol[root],
         symbol.get(ANY_WORD, -1),
     )
-    return Grammar(tuple(tags), tuple(symbol), tables, table.arrays())
+    return Grammar(tuple(tags), tuple(symbol), tables)
+
+
+def _waits(
+    steps: NDArray[np.void],
+    stops: NDArray[np.float64],
+    owner: NDArray[np.uint32],
+    table: ActionTable,
+) -> tuple[NDArray[np.void], NDArray[np.void]]:
+    """A step feeds one wait if its rule can go on, and another if it can end."""
+    last = steps[stops[steps["target"]] > 0]
+    last["weight"] *= stops[last["target"]]
+    last["target"] = owner[last["target"]]
+    last["action"] = np.array([table.number(a.at_the_end()) for a in table.listed()])[
+        last["action"]
+    ]
+    feeds = np.concatenate([steps[np.isin(steps["target"], steps["source"])], last])
+    _, one, each = np.unique(feeds[["child", "target", "action"]], True, True)
+    waits = feeds[one]
+    waits["source"] = np.arange(len(waits))
+    feeds["target"], feeds["action"] = each, KEEP_ALL
+    return waits, feeds
 
 
 def _chains(
-    steps: list[Descent], size: int, table: ActionTable
-) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
-    """The weight of all chains from each symbol to each other, and what they do on average."""
+    first: NDArray[np.void], weights: NDArray[np.float64], size: int, table: ActionTable
+) -> NDArray[np.void]:
+    """All chains of first children from each symbol to each other, and what they do on average."""
     place: dict[tuple[int, int], int] = {}
-    one, moved = np.zeros((size, size)), []
-    for parent, child, p, action in steps:
+    (one, owing), moved, known = np.zeros((2, size, size)), [], table.listed()
+    for (child, parent, _, action, _, debt), p in zip(first.tolist(), weights, strict=True):
         one[parent, child] += p
-        for source, target, _ in action.moves:
+        owing[parent, child] += debt
+        for source, target, _ in known[action].moves:
             if target < EXPORTED:
                 ends = (parent, target), (child, source)
                 above, below = (place.setdefault(end, len(place)) for end in ends)
@@ -128,7 +170,12 @@ def _chains(
     for pair, found in totals.items():
         moves = tuple((*move, round(float(p / weight[pair]), 14)) for move, p in found.items())
         actions[pair] = table.number(Action(moves=moves))
-    return weight, actions
+    pairs = np.nonzero(weight)
+    chains = np.zeros(len(pairs[0]), ARC)
+    chains["source"], chains["child"] = pairs
+    chains["action"], chains["weight"] = actions[pairs], weight[pairs]
+    chains["debt"] = (weight @ owing @ weight)[pairs]
+    return chains
 
 
 def _closure(step: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -145,8 +192,14 @@ def _closure(step: NDArray[np.float64]) -> NDArray[np.float64]:
     raise InputError("The grammar has a left-recursive cycle that never reaches a word.")
 
 
-def _grouped(rows: list, groups: int) -> tuple[NDArray[np.void], NDArray[np.int64]]:
-    """By child, and then by action, since only arcs with one action can share a sum."""
-    rows = sorted(rows, key=lambda row: (row[0], row[3]))
-    index = np.searchsorted([row[0] for row in rows], np.arange(groups + 1))
-    return np.array([row[1:] for row in rows], ARC), index.astype(np.int64)
+def _indexed(
+    tables: list[tuple[NDArray[np.void], str]], keys: int
+) -> tuple[NDArray[np.void], NDArray[np.uint32]]:
+    """The tables end to end, each in the order of its field, and where each value of it begins."""
+    parts = [arcs[np.argsort(arcs[field], kind="stable")] for arcs, field in tables]
+    starts = np.cumsum([0, *map(len, parts)])
+    index = [
+        start + np.searchsorted(part[field], np.arange(keys + 1))
+        for start, part, (_, field) in zip(starts, parts, tables, strict=False)
+    ]
+    return np.concatenate(parts), np.array(index, np.uint32)

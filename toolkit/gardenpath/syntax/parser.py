@@ -1,8 +1,10 @@
 """A grammar with its lexicon, run over a batch of sentences."""
 
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +19,6 @@ from gardenpath.english.tokens import fits_title, plain_form, tokenize
 from gardenpath.errors import InputError
 from gardenpath.files import NORMS, model_digest, read_manifest
 from gardenpath.syntax.actions import Arc
-from gardenpath.syntax.flow import LINKED
 from gardenpath.syntax.grammar import Grammar, compile_grammar
 from gardenpath.syntax.lexicon import Lexicon, VerbNorm, load_lexicon
 from gardenpath.syntax.links import Links, gathered
@@ -180,40 +181,27 @@ def parse(parser: Parser, sentences: Sequence[Sentence], interpret: bool) -> Par
 
     # Fresh memory costs as much as parsing in it, so a chart is kept, unless a sentence swelled it.
     chart = parser.spare.pop() if parser.spare else parser.chart()
-    words = np.array(rows, np.int64)
-    probability, links = np.empty((len(tokens), 4)), [np.empty(0, LINKED)]
-    ends_word = np.isin(np.arange(len(tokens)), ends)
-    posteriors = np.zeros((len(tokens), WINDOW * interpret, len(parser.class_kind)))
-    for sentence, start, end in zip(sentences, bounds, bounds[1:], strict=False):
-        if start == end:
-            continue
-        if interpret:
-            span = slice(start, end)
-            read, found = chart.interpret(
-                words[span], ends_word[span], parser.classes, posteriors[span]
-            )
-            for name in ("now", "pivot", "other"):
-                found[name] += start
-            links.append(found)
-        else:
-            read = chart.parse(words[start:end])
-        if len(read) < end - start:
-            raise InputError(
-                f"{sentence.place}: the grammar has no sentence that begins "
-                f"'{' '.join(tokens[start : start + len(read) + 1])}'. Add the rule it lacks."
-            )
-        probability[start:end] = read
+    last = set(ends)
+    asked = [(row, at in last) for at, row in enumerate(rows)]
+    read = chart.read(
+        [asked[a:b] for a, b in pairwise(bounds)], parser.classes if interpret else ()
+    )
     if chart.capacity == Chart.capacity:
         parser.spare.append(chart)
+    for at in np.flatnonzero(read.values[:, 0] == 0)[:1]:
+        raise InputError(
+            f"{sentences[bisect(bounds, at) - 1].place}: the grammar has no sentence that begins "
+            f"'{' '.join(tokens[first[at] : at + 1])}'. Add the rule it lacks."
+        )
     first_of, word_of, end_of = (np.array(values, np.int64) for values in (first, word, ends))
     return Parses(
         tokens,
         first_of,
         word_of,
         end_of,
-        probability[:, :3],
-        probability[:, 3],
-        posteriors,
+        read.values[:, :3],
+        read.values[:, 3],
+        read.tags,
         parser.class_kind,
-        np.concatenate(links),
+        read.found,
     )

@@ -1,132 +1,117 @@
-"""A chart's memory, and the forward and backward passes over one sentence."""
+"""A chart's memory, and the forward and backward passes over a batch of sentences.
 
-from collections.abc import Callable
+Sentences that begin alike share the columns of those words. They are taken in alphabetical order,
+so each needs only the chart that the one before it left.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
+from os.path import commonprefix
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from gardenpath.syntax.actions import Actions
+from gardenpath.constants import WINDOW
 from gardenpath.syntax.backward import Beliefs, add_beliefs
-from gardenpath.syntax.chart import Agenda, Emissions, Sums, forward
-from gardenpath.syntax.flow import FOUND, HORIZON, Flow, empty_flow, take_in
-from gardenpath.syntax.forest import EDGE, NODE, NODES, OLDEST, RECORD, Forest, ForestFull, kernel
+from gardenpath.syntax.chart import Emissions, Sums, empty_sums, forward
+from gardenpath.syntax.compiled import OutOfRoom, kernel
+from gardenpath.syntax.flow import FOUND, Flow, empty_flow, mark, rewind
 from gardenpath.syntax.grammar import Grammar, Tables
+
+Token = tuple[int, bool]  # its row in the lexicon, and whether earlier words are asked about there
+
+
+class Read(NamedTuple):
+    """By token, with the sentences end to end."""
+
+    values: NDArray[np.float64]  # as `forward` gives them, and 0 from a word that nothing allows
+    tags: NDArray[np.float64]  # [k, d, c]: P(token k's tag has class c | the tokens to k + d)
+    found: NDArray[np.void]  # the links that the prefix up to each token may have
 
 
 @kernel
-def _interpret(
+def _read(
     g: Tables,
-    actions: Actions,
     lexicon: Emissions,
-    f: Forest,
-    a: Agenda,
+    s: Sums,
     flow: Flow,
-    words: NDArray[np.int64],
-    asked: NDArray[np.bool_],
-    out: NDArray[np.float64],
-    beliefs: Beliefs,
-) -> int:
-    flow.used[:] = 1
-    for k in range(len(words)):
-        fresh = f.used[NODES] if k else 0
-        if forward(g, lexicon, f, a, words, out, k, k + 1) == k:
-            return k
-        take_in(f, flow, fresh)
-        if k >= HORIZON:
-            f.used[OLDEST] = f.column[k - HORIZON + 1, 1]
-        add_beliefs(actions, f, flow, k, asked[k], beliefs)
-    return len(words)
+    prefixes: NDArray[np.int64],
+    classes: NDArray[np.int64],
+    values: NDArray[np.float64],
+    tags: NDArray[np.float64],
+    found: NDArray[np.int64],
+) -> None:
+    flow.used[FOUND] = 0
+    for at, (k, word, back) in enumerate(prefixes):
+        forward(g, lexicon, s, k, word, values[at])
+        if len(classes):
+            rewind(flow, k)
+            add_beliefs(g, s, flow, k, back, Beliefs(classes, tags[at]))
+            mark(flow, k + 1)
+        found[at + 1] = flow.used[FOUND]
+
+
+def _prefixes(sentences: Sequence[list[Token]]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The distinct ones, as the place and value of their last token, and which each token ends."""
+    distinct: list[tuple[int, ...]] = []
+    paths: list[list[int]] = [[] for _ in sentences]
+    before = 0
+    for at in sorted(range(len(sentences)), key=sentences.__getitem__):
+        tokens = sentences[at]
+        shared = len(commonprefix([sentences[before], tokens])) if distinct else 0
+        new = [(k, *token) for k, token in enumerate(tokens[shared:], shared)]
+        paths[at] = [*paths[before][:shared], *range(len(distinct), len(distinct) + len(new))]
+        distinct += new
+        before = at
+    each = [prefix for path in paths for prefix in path]
+    return np.array(distinct, np.int64).reshape(-1, 3), np.array(each, np.int64)
 
 
 @dataclass
 class Chart:
-    """Working memory for one grammar, reused from sentence to sentence. Not for two threads."""
+    """Working memory for one grammar, reused from batch to batch. Not for two threads."""
 
     grammar: Grammar
     emissions: Emissions
     cutoffs: tuple[float, float] = (1e-15, 1e-15)  # as `Flow` has them
-    longest: int = 0
-    capacity: int = 1 << 21  # untouched memory costs nothing
+    columns: int = 0
+    capacity: int = 1 << 20  # untouched memory costs nothing
 
     def _allocate(self) -> None:
-        columns, states = self.longest + 2, len(self.grammar.tables.states)
-        symbols = len(self.grammar.symbols)
+        self.sums = empty_sums(self.grammar.tables, self.columns, 16 * self.capacity)
+        self.flow = empty_flow(self.sums, self.capacity, *self.cutoffs)
 
-        def zeros(*shape: int) -> NDArray[np.uint32]:
-            return np.zeros(shape, np.uint32)
-
-        self.forest = Forest(
-            np.zeros(self.capacity, NODE),
-            np.empty(self.capacity * 4, EDGE),
-            np.zeros(4, np.uint32),
-            np.zeros((columns, 2), np.int64),
-            zeros(columns, symbols),
-            zeros(columns, len(self.grammar.tags)),
-            zeros(symbols),
-        )
-        widest = max(symbols, states)
-        self._agenda = Agenda(
-            zeros(columns, symbols, 2),
-            zeros(columns, states),
-            Sums(zeros(columns, states), zeros(columns, states + 1)),
-            Sums(zeros(4, widest), zeros(4, widest + 1)),
-            zeros(states),
-            np.zeros(symbols, np.bool_),
-            np.zeros(states, np.bool_),
-            np.zeros(states),
-            np.zeros(symbols),
-            np.zeros((columns, symbols)),
-        )
-        self._flow = empty_flow(self.forest, *self.cutoffs)
-
-    def _run(self, work: Callable[[], int], length: int, record: bool) -> int:
-        if length > self.longest:
-            self.longest = max(2 * length, 32)
+    def read(self, sentences: Sequence[list[Token]], classes: ArrayLike = ()) -> Read:
+        """Without each tag's class, there is no backward pass."""
+        prefixes, each = _prefixes(sentences)
+        place, kinds = prefixes[each, 0], np.array(classes, np.int64)
+        if (needed := place.max(initial=0) + 2) > self.columns:
+            self.columns = max(2 * needed, 64)
             self._allocate()
         while True:
-            self.forest.used[RECORD], self.forest.column[:] = record, 0
+            values, bounds = np.empty((len(prefixes), 4)), np.zeros(len(prefixes) + 1, np.int64)
+            # One more row, of zeros, for the tokens past the last.
+            tags = np.zeros((len(prefixes) + 1, WINDOW, kinds.max(initial=-1) + 1))
+            memory = self.grammar.tables, self.emissions, self.sums, self.flow
             try:
-                return work()
-            except ForestFull:
+                _read(*memory, prefixes, kinds, values, tags, bounds)
+                break
+            except OutOfRoom:
                 self.capacity *= 2
                 self._allocate()
+        later = np.arange(WINDOW)
+        now = np.append(each, [-1] * WINDOW)[np.arange(len(each))[:, None] + later]
+        return Read(values[each], tags[now, later], self._links(bounds, each, place))
 
-    def parse(self, words: NDArray[np.int64], whole: bool = False) -> NDArray[np.float64]:
-        """For each word, P(word | prefix), P(one of its tags | prefix), the fallback's share,
-        and what the open rules are expected to owe after it.
-
-        The result stops short at a word that no analysis allows. With `whole`, the sentence is
-        also completed, and its forest is kept.
-        """
-        out, tables = np.empty((len(words), 4)), self.grammar.tables
-
-        def work() -> int:
-            last = len(words) + whole
-            return forward(tables, self.emissions, self.forest, self._agenda, words, out, 0, last)
-
-        return out[: self._run(work, len(words), record=whole)]
-
-    def interpret(
-        self,
-        words: NDArray[np.int64],
-        asked: NDArray[np.bool_],
-        classes: NDArray[np.int64],
-        tags: NDArray[np.float64],
-    ) -> tuple[NDArray[np.float64], NDArray[np.void]]:
-        """As `parse`, and also the links that the prefix up to each `asked` word may have.
-
-        tags[k, d, c] gets P(word k's tag has class c | the words to k + d).
-        """
-        out, grammar = np.empty((len(words), 4)), self.grammar
-
-        def work() -> int:
-            tags[:] = 0
-            chart = self.forest, self._agenda, self._flow
-            beliefs = Beliefs(classes, tags)
-            return _interpret(
-                grammar.tables, grammar.actions, self.emissions, *chart, words, asked, out, beliefs
-            )
-
-        read = self._run(work, len(words), record=True)
-        return out[:read], self._flow.found[1 : self._flow.used[FOUND]].copy()
+    def _links(
+        self, bounds: NDArray[np.int64], each: NDArray[np.int64], place: NDArray[np.int64]
+    ) -> NDArray[np.void]:
+        """Each token gets those of its prefix, counted from the batch's start."""
+        counts = np.diff(bounds)[each]
+        shift = np.repeat(bounds[each] - np.cumsum(counts) + counts, counts)
+        found = self.flow.found.take(np.arange(len(shift)) + shift)
+        first = np.repeat(np.arange(len(each)) - place, counts)
+        for name in ("now", "pivot", "other"):
+            found[name] += first
+        return found

@@ -6,50 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from gardenpath.caches import compiled
 from gardenpath.english.tags import ANY_WORD
-from gardenpath.syntax.forest import EDGES, NODES
+from gardenpath.syntax.best import best_constituents
 from gardenpath.syntax.parser import Parser, load_parser
 from gardenpath.syntax.passes import Chart
 from gardenpath.training.treebank import PUNCTUATION, Node
 
 LONGEST = 40
-
-
-@compiled()
-def _best_edges(nodes: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """Viterbi over a recorded forest, with each score a share of its node's sum."""
-    share, best = np.ones(len(nodes)), np.full(len(nodes), -1)
-    for at in range(1, len(edges)):
-        edge = edges[at]
-        head = edge["head"]
-        score = (
-            edge["value"]
-            / max(nodes[head]["value"], 1e-300)
-            * share[edge["left"]]
-            * share[edge["right"]]
-        )
-        if best[head] < 0 or score > share[head]:
-            share[head], best[head] = score, at
-    return best
-
-
-def best_constituents(chart: Chart, top: int) -> Iterator[tuple[str, int, int]]:
-    """The label, start and end of each constituent in a node's best derivation."""
-    forest = chart.forest
-    best = _best_edges(forest.nodes[: forest.used[NODES]], forest.edges[: forest.used[EDGES]])
-    columns = np.maximum.accumulate(forest.column[:, 0])
-    agenda = [top]
-    while agenda:
-        node = forest.nodes[at := agenda.pop()]
-        if node["next"] < 0:
-            yield (
-                chart.grammar.symbols[~node["next"]],
-                int(node["start"]),
-                int(np.searchsorted(columns, at, "right")) - 1,
-            )
-        if best[at] >= 0:
-            agenda += [child for child in forest.edges[best[at]][["right", "left"]].item() if child]
 
 
 def _gold(node: Node, start: int = 0) -> Iterator[tuple[str, int, int]]:
@@ -80,9 +43,9 @@ def evaluate(folder: Path, trees: list[Node]) -> dict[str, float]:
     for tree in trees:
         if len(leaves := tree.leaves()) > LONGEST:
             continue
-        rows = np.array([parser.lexicon.row(leaf.word, at == 0) for at, leaf in enumerate(leaves)])
-        bits -= np.log2(chart.parse(rows, whole=True)[:, 0]).sum()
-        found = list(best_constituents(chart, chart.forest.complete[parser.grammar.tables.root]))
+        rows = [parser.lexicon.row(leaf.word, at == 0) for at, leaf in enumerate(leaves)]
+        bits -= np.log2(chart.read([[(row, False) for row in rows]]).values[:, 0]).sum()
+        found = list(best_constituents(chart, len(rows)))
         words = np.cumsum([0, *(leaf.category not in PUNCTUATION for leaf in leaves)]).tolist()
         ours, gold = (
             _scored((s for s in found if s[0] not in tags), words),
