@@ -52,3 +52,9 @@ def test_imports_point_one_way(root):
 
 def test_only_the_nets_import_pomegranate(root):
     assert {layer for layer, name in imports(root) if name[0] == "pomegranate"} == {"nets"}
+
+
+def test_a_study_computes_and_only_its_runner_handles_sections_and_figures(root):
+    wording = re.compile(r"gardenpath\.report(\.content| import|\.figures|\.tables)")
+    files = (root / "toolkit/gardenpath/study").rglob("*.py")
+    assert [path.name for path in files if wording.search(path.read_text())] == ["run.py"]

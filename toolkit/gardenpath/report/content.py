@@ -51,6 +51,7 @@ class Report:
     restricted: bool = False  # the sentences and trials may not be passed on
     data: pd.DataFrame | None = None
     explained: pd.DataFrame | None = None
+    unexplained: int = 0  # sentences beyond those that the item browser holds
     private: dict[str, pd.DataFrame] = field(default_factory=dict)  # tables that name readers
     labels: Labels = PLAIN
 
@@ -58,6 +59,12 @@ class Report:
     def findings(self) -> list[str]:
         alarms = [alarm for section in self.sections for alarm in section.alarms]
         return alarms + [finding for section in self.sections for finding in section.findings]
+
+    @property
+    def summary(self) -> list[str]:
+        """The findings for wherever the page's notice is not seen."""
+        notice = ["The reading times are simulated."] if self.simulated else []
+        return notice + self.findings
 
     @property
     def tables(self) -> dict[str, Table]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -18,6 +18,7 @@ from gardenpath.stats.model import MixedResults
 PER_SD = (
     "Each predictor's effect per standard deviation, summed over its spillover, with 95% intervals."
 )
+UNTESTED = {"constant": "does not vary in these data", "aliased": "is determined by the baseline"}
 
 
 @dataclass
@@ -32,7 +33,7 @@ class PredictorTests:
     fits: dict[str, MixedResults] = field(default_factory=dict)
     tests: list[dict[str, Any]] = field(default_factory=list)
     estimates: list[pd.DataFrame] = field(default_factory=list)
-    untested: dict[str, str] = field(default_factory=dict)  # why
+    untested: dict[str, Literal["constant", "aliased"]] = field(default_factory=dict)
     folds: int = 0
     held_out: dict[str, pd.DataFrame] = field(default_factory=dict)
     scale: Scale = Scale("", "model")
@@ -76,7 +77,7 @@ def _section(results: PredictorTests, labels: Labels) -> Section:
     section.fits = {results.titled(k): v for k, v in {"baseline": baseline, **results.fits}.items()}
     findings = left_out(results.account, results.unit, "the tests of predictors")
     findings += [
-        f"{labels.variable(name)} {why}, so it is not tested."
+        f"{labels.variable(name)} {UNTESTED[why]}, so it is not tested."
         for name, why in results.untested.items()
     ]
     findings += [_finding(test, results, labels) for test in results.tests]

@@ -40,14 +40,14 @@ def compare_predictors(
     blocks = {}
     for name in wanted:
         if not (terms := formulas.terms(name)):
-            results.untested[name] = "does not vary in these data"
+            results.untested[name] = "constant"
         elif outcome := tester.test(name, terms):
             results.fits[name], row, added = outcome
             results.tests.append(row)
             results.estimates.append(added)
             blocks[name] = terms
         else:
-            results.untested[name] = "is determined by the baseline"
+            results.untested[name] = "aliased"
     items = sample.rows["item"].nunique()
     results.folds = min(analysis.folds, items)
     if results.folds > 1 and items >= FEWEST_ITEMS and response.family == "gaussian":

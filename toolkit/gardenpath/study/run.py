@@ -1,6 +1,7 @@
 """Run a study: read, clean, predict, merge, fit, compare, draw."""
 
 import platform
+from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from importlib.metadata import version
@@ -22,6 +23,8 @@ from gardenpath.report.labels import Labels
 from gardenpath.report.models import model_sections
 from gardenpath.report.output import Output, default_folder
 from gardenpath.report.predictors import predictor_sections
+from gardenpath.report.replication import narayanan_jurafsky as nj_report
+from gardenpath.report.replication import pado_keller_crocker as pkc_report
 from gardenpath.report.scoreboard import scoreboard_sections
 from gardenpath.stats.formula import expand
 from gardenpath.study.accounting import account_for
@@ -36,9 +39,9 @@ from gardenpath.study.scoreboard import score
 from gardenpath.study.spec import Study, StudyFile, read_study
 from gardenpath.study.term_effects import with_sizes
 
-PAPERS = {
-    "narayanan-jurafsky-2004": narayanan_jurafsky,
-    "pado-keller-crocker-2006": pado_keller_crocker,
+PAPERS: dict[str, tuple[Callable[..., Any], Callable[[Any], list[Section]]]] = {
+    "narayanan-jurafsky-2004": (narayanan_jurafsky.replicate, nj_report.sections),
+    "pado-keller-crocker-2006": (pado_keller_crocker.replicate, pkc_report.sections),
 }
 LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "pomegranate", "numba", "wordfreq")
 SAMPLERS = ("nutpie", "arviz")
@@ -103,10 +106,7 @@ def run(
     write_report(report, place)
     tables = {name: table.frame for name, table in report.tables.items()}
     fits = {name: fit for section in report.sections for name, fit in section.fits.items()}
-    findings = report.findings
-    if report.simulated:
-        findings.insert(0, "The reading times are simulated.")
-    return StudyResults(folder / "report.html", findings, tables, fits, report.data)
+    return StudyResults(folder / "report.html", report.summary, tables, fits, report.data)
 
 
 def _report(study: Study) -> Report:
@@ -121,7 +121,8 @@ def _report(study: Study) -> Report:
         labels=labels,
     )
     if spec.replication:
-        report.sections = PAPERS[spec.replication.paper].sections(study, spec.replication)
+        replicate, worded = PAPERS[spec.replication.paper]
+        report.sections = worded(replicate(study, spec.replication))
         return report
     if spec.scoreboard:
         report.sections = scoreboard_sections(score(study, spec.scoreboard))
@@ -145,10 +146,7 @@ def _report(study: Study) -> Report:
     if spec.analysis.predictors or spec.analysis.theories:
         report.sections += _predictor_sections(study, dataset, labels)
     report.data, report.explained = dataset.rows, _explained(study, dataset.stimuli)
-    if len(dataset.stimuli) > MOST_BROWSED:
-        report.sections[0].parts.append(
-            f"The item browser shows the first {MOST_BROWSED:,} sentences."
-        )
+    report.unexplained = max(len(dataset.stimuli) - MOST_BROWSED, 0)
     return report
 
 

@@ -5,16 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from gardenpath.report.content import Table
-
 
 def beside(
-    name: str,
-    caption: str,
     ours: Mapping[str, Iterable[float]],
     printed: Mapping[str, Any],
     stages: Iterable[str],
-) -> Table:
+) -> pd.DataFrame:
     """`ours` and `printed` each have a list of values over the stages for every row's name."""
     stages = list(stages)
     rows = [
@@ -25,4 +21,4 @@ def beside(
         )
     ]
     table = pd.DataFrame(rows, columns=["case", "stage", "printed", "ours"])
-    return Table(name, caption, table.assign(difference=table["ours"] - table["printed"]))
+    return table.assign(difference=table["ours"] - table["printed"])

@@ -1,6 +1,5 @@
-"""The report on Narayanan & Jurafsky (2004)."""
+"""Narayanan & Jurafsky (2004) against our values: with their numbers, and the bundled models."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,16 @@ import pandas as pd
 from gardenpath.english.tags import PASSIVE
 from gardenpath.pipeline import predict
 from gardenpath.predictors.explain import explain
-from gardenpath.report import figures
-from gardenpath.report.content import Plot, Section, Table, file_name
+from gardenpath.report.replication.narayanan_jurafsky import (
+    CLOSE,
+    BundledOne,
+    BundledTwo,
+    Difficulty,
+    Examples,
+    Replicated,
+    StudyOne,
+    StudyTwo,
+)
 from gardenpath.study.dataset import select
 from gardenpath.study.replication import study_one, study_two
 from gardenpath.study.replication.comparison import beside
@@ -21,243 +28,131 @@ from gardenpath.tables import read_table
 
 W_FLIPS = (1.2, 1.5, 2.0, 2.5, 3.0)
 CROSSING = ["delta", "shift", "kl"]
+FLIP_PLACES = ["at by", "by the"]
+BEAM_SENTENCES = (
+    "The horse raced past the barn fell.",
+    "The complex houses married and single students and their families.",
+)
+Printed = dict[str, Any]
 
 
-def sections(study: Study, spec: Replication) -> list[Section]:
-    verbs = read_table(study.find(spec.files["verbs"]))
-    return [
+def replicate(study: Study, spec: Replication) -> Replicated:
+    verbs, relatives, complements = (
+        read_table(study.find(spec.files[name])) for name in ("verbs", "relatives", "complements")
+    )
+    return Replicated(
         _study_one(verbs, spec.printed),
         _study_two(spec.printed),
-        _bundled_one(read_table(study.find(spec.files["relatives"])), verbs, spec.printed),
-        _bundled_two(read_table(study.find(spec.files["complements"]))),
+        _bundled_one(relatives, verbs, spec.printed),
+        _bundled_two(complements),
         _examples(spec.printed),
-    ]
+    )
 
 
-def _profiles(results: pd.DataFrame, printed: dict[str, Any], suffix: str) -> list[Table | Plot]:
-    ours = study_one.scaled_difficulty(results)
-    parts: list[Table | Plot] = [
-        beside(
-            f"figures-25-26{suffix}",
-            "Figs. 25 and 26: each stage's share of the difficulty.",
-            ours,
-            printed["figures_25_26"],
-            SCALED,
-        )
-    ]
-    for c in CONDITIONS:
-        lines = pd.DataFrame(
-            {
-                "ours": ours[c],
-                "the paper's model": printed["figures_25_26"][c],
-                "readers": printed["readers"][c],
-            },
-            SCALED,
-        )
-        parts.append(
-            Plot(
-                file_name(f"difficulty {c}{suffix}"),
-                f"Difficulty with a {c}.",
-                partial(figures.stages, lines, label="Share of the effect"),
-            )
-        )
-    return parts
+def _difficulty(results: pd.DataFrame, printed: Printed) -> Difficulty:
+    ours, theirs = study_one.scaled_difficulty(results), printed["figures_25_26"]
+    sources = {"ours": ours, "printed": theirs, "readers": printed["readers"]}
+    lines = {
+        c: pd.DataFrame({name: shares[c] for name, shares in sources.items()}, SCALED)
+        for c in CONDITIONS
+    }
+    return Difficulty(beside(ours, theirs, SCALED), lines)
 
 
-def _study_one(verbs: pd.DataFrame, printed: dict[str, Any]) -> Section:
+def _study_one(verbs: pd.DataFrame, printed: Printed) -> StudyOne:
     first, _, last = SETTINGS
     results = {setting: study_one.model(verbs, setting) for setting in SETTINGS}
     ratios = (
         results[first]
-        .assign(ratio=lambda r: r["p_MC"] / r["p_RR"])
+        .assign(ratio=lambda rows: rows["p_MC"] / rows["p_RR"])
         .pivot_table("ratio", ["item", "condition"], "word")
     )
-    examine = verbs.set_index("verb").loc["examine"]
-    # Table 4's first column has the noun's roles before the verb is read.
-    opening = {
-        c: examine[f"{c.replace(' ', '_')}_as_agent"] / examine[f"{c.replace(' ', '_')}_as_patient"]
-        for c in CONDITIONS
-    }
-    table_4 = {c: [opening[c], *ratios.loc[("examine", c), list(STAGES[1:])]] for c in CONDITIONS}
-    appendix = {
-        verb: ratios.loc[verb, "verb"][list(CONDITIONS)].tolist() for verb in printed["appendix_c"]
-    }
-    n = len(verbs.dropna())
-    flips = {
-        f"{s}, {c}": counts
-        for s in SETTINGS
-        for c, counts in study_one.flip_counts(results[s]).items()
-    }
-    claimed = {
-        name: [n * printed["flip_rates"][name.rpartition(", ")[2]], np.nan] for name in flips
-    }
-    posteriors = (
-        results[last].pivot_table("p_MC", "word", "condition").loc[list(STAGES)].rename_axis(None)
-    )
+    at_verb = {verb: ratios.loc[verb, "verb"][list(CONDITIONS)] for verb in printed["appendix_c"]}
+    appendix = beside(at_verb, printed["appendix_c"], CONDITIONS)
+    items, rates = len(verbs.dropna()), printed["flip_rates"]
+    counts = {setting: study_one.flip_counts(results[setting]) for setting in SETTINGS}
+    flips = {f"{s}, {c}": counts[s][c] for s in SETTINGS for c in CONDITIONS}
+    claimed = {f"{s}, {c}": [items * rates[c], np.nan] for s in SETTINGS for c in CONDITIONS}
+    posteriors = results[last].pivot_table("p_MC", "word", "condition").loc[list(STAGES)]
     stepped = {w: study_one.model(verbs, last, ("noun", *SCALED), w_flip=w) for w in W_FLIPS}
-    accuracy = {
-        "ours": [study_one.classified(stepped[2.0], m) for m in ("delta", "flip", "difficulty")]
-    }
-    sweep = pd.DataFrame(
-        [
-            (
-                w,
-                study_one.classified(r, "difficulty"),
-                *sum(study_one.scaled_difficulty(r).values(), []),
-            )
-            for w, r in stepped.items()
-        ],
-        columns=[
-            "w_flip",
-            "classified",
-            *(f"{c}, {stage}" for c in CONDITIONS for stage in SCALED),
-        ],
-    )
-    in_c = beside(
-        "appendix-c",
-        "Appendix C: P(MC)/P(RR) at the verb, from Appendix B's rounded values.",
-        appendix,
-        printed["appendix_c"],
-        CONDITIONS,
-    )
-    close = (in_c.frame["difference"].abs() <= 0.1 * in_c.frame["printed"]).sum()
-    most = max(counts[0] for name, counts in flips.items() if CONDITIONS[0] in name)
-    return Section(
-        "Study One",
-        [
-            beside(
-                "table-4", "Table 4: P(MC)/P(RR) for examine.", table_4, printed["table_4"], STAGES
-            ),
-            in_c,
-            "Appendix C repeats accuse's row for chase, uses .846 for convict where Appendix B "
-            "has .67, and misprints examine's good patient.",
-            beside(
-                "flips",
-                f"Items of {n} that flip. The printed count is the paper's rate.",
-                flips,
-                claimed,
-                ["at by", "by the"],
-            ),
-            Plot(
-                "figure-21",
-                "Fig. 21: the mean ratio. The paper prints no values for it.",
-                partial(
-                    figures.stages,
-                    ratios.groupby("condition").mean()[list(STAGES[1:])].T.rename_axis(None),
-                    label="P(MC) / P(RR)",
-                ),
-            ),
-            Plot(
-                "figures-22-23",
-                "Figs. 22 and 23, with transitivity and the 2:1 prior.",
-                partial(figures.stages, posteriors, label="P(main clause)"),
-            ),
-            beside(
-                "figures-22-23",
-                "Figs. 22 and 23: P(MC), where the paper gives a value.",
-                dict(posteriors.items()),
-                printed["figures_22_23"],
-                STAGES,
-            ),
-            beside(
-                "figure-24",
-                "Fig. 24. The paper gives no rule, so an item counts as right if by is harder "
-                "than the verb just for good agents.",
-                accuracy,
-                {"ours": printed["figure_24"]},
-                ["delta", "flip", "both"],
-            ),
-            *_profiles(stepped[2.0], printed, ""),
-            Table("w-flip", "Classification and the shares of difficulty as w_flip varies.", sweep),
-        ],
-        [
-            f"{close} of {len(in_c.frame)} ratios of Appendix C come within 10% of the printed "
-            "value.",
-            f"The paper has {printed['flip_rates'][CONDITIONS[0]]:.0%} of good agents flip at by. "
-            f"No setting gives more than {most} of {n} ({most / n:.0%}).",
-        ],
-        [
-            "The papers' probabilities went through the valence and interpretation nets by hand. "
-            "No parameter was adjusted."
-        ],
+    accuracy = [study_one.classified(stepped[2.0], m) for m in ("delta", "flip", "difficulty")]
+    return StudyOne(
+        items=items,
+        table_4=beside(_examine(verbs, ratios), printed["table_4"], STAGES),
+        appendix_c=appendix,
+        close_ratios=(appendix["difference"].abs() <= CLOSE * appendix["printed"]).sum(),
+        flips=beside(flips, claimed, FLIP_PLACES),
+        printed_rate=rates[CONDITIONS[0]],
+        most_flips=max(found[CONDITIONS[0]][0] for found in counts.values()),
+        ratios=ratios.groupby("condition").mean()[list(STAGES[1:])].T.rename_axis(None),
+        posteriors=posteriors.rename_axis(None),
+        figures_22_23=beside(dict(posteriors.items()), printed["figures_22_23"], STAGES),
+        figure_24=beside(
+            {"ours": accuracy}, {"ours": printed["figure_24"]}, ["delta", "flip", "both"]
+        ),
+        difficulty=_difficulty(stepped[2.0], printed),
+        sweep=_sweep(stepped),
     )
 
 
-def _study_two(printed: dict[str, Any]) -> Section:
+def _examine(verbs: pd.DataFrame, ratios: pd.DataFrame) -> dict[str, list[float]]:
+    """Table 4, whose first column has the noun's roles before the verb is read."""
+    examine, table = verbs.set_index("verb").loc["examine"], {}
+    for condition in CONDITIONS:
+        noun = condition.replace(" ", "_")
+        opening = examine[f"{noun}_as_agent"] / examine[f"{noun}_as_patient"]
+        table[condition] = [opening, *ratios.loc[("examine", condition), list(STAGES[1:])]]
+    return table
+
+
+def _sweep(stepped: dict[float, pd.DataFrame]) -> pd.DataFrame:
+    rows = []
+    for w_flip, results in stepped.items():
+        shares = {
+            f"{condition}, {stage}": share
+            for condition, values in study_one.scaled_difficulty(results).items()
+            for stage, share in zip(SCALED, values, strict=True)
+        }
+        classified = study_one.classified(results, "difficulty")
+        rows.append({"w_flip": w_flip, "classified": classified, **shares})
+    return pd.DataFrame(rows)
+
+
+def _study_two(printed: Printed) -> StudyTwo:
     results = study_two.model()
     delta = results.pivot_table("delta", "word", "condition").loc[list(study_two.STAGES)]
-    crossing = study_two.crossover(results, CROSSING)
-    return Section(
-        "Study Two",
-        [
-            Table(
-                "table-5",
-                "Table 5's probabilities and the rating bounds, word by word.",
-                results[["condition", "word", "p_SC", "p_DO", *CROSSING]],
-            ),
-            beside(
-                "table-6",
-                "Table 6: δ(t).",
-                dict(delta.items()),
-                printed["table_6"],
-                study_two.STAGES,
-            ),
-            "With two interpretations, δ is 2 when nothing changes, and falls below 2 when the "
-            "weaker one loses support. "
-            "So eq. 76 cannot give Table 6's values from Table 5.",
-            Table("crossover", "The crossover, by measure.", crossing),
-        ],
-        [f"From Table 5, {_holds(crossing)}"],
+    return StudyTwo(
+        results[["condition", "word", "p_SC", "p_DO", *CROSSING]],
+        beside(dict(delta.items()), printed["table_6"], study_two.STAGES),
+        study_two.crossover(results, CROSSING),
     )
 
 
-def _holds(crossing: pd.DataFrame) -> str:
-    yes, no = (
-        ", ".join(crossing.loc[crossing["crossover"] == held, "measure"]) for held in (True, False)
-    )
-    return (
-        "Study Two's crossover shows in "
-        f"{yes or 'no measure'}{f', but not in {no}' * bool(yes and no)}."
-    )
-
-
-def _bundled_one(stimuli: pd.DataFrame, verbs: pd.DataFrame, printed: dict[str, Any]) -> Section:
+def _bundled_one(stimuli: pd.DataFrame, verbs: pd.DataFrame, printed: Printed) -> BundledOne:
     words = predict(select(stimuli, {"ambiguity": ["ambiguous"]}))
     stage = words["position"].map(dict(enumerate(STAGES, 2)))
     results = words.assign(word=stage, condition=words["subject_fit"]).dropna(subset="word")
-    n, flips = results["item"].nunique(), study_one.flip_counts(results)
-    claimed = {c: [n * printed["flip_rates"][c], np.nan] for c in CONDITIONS}
-    conflicts = results.pivot_table("conflict", "condition", "word")[list(STAGES)].reset_index()
+    items, flips = results["item"].nunique(), study_one.flip_counts(results)
+    claimed = {c: [items * printed["flip_rates"][c], np.nan] for c in CONDITIONS}
     lexicon = pd.DataFrame(
         {"participle": _participle_shares(), "intransitive": _intransitive_shares()}
     )
     both = verbs.set_index("verb")[list(lexicon)].join(lexicon.add_suffix("_ours")).dropna()
-    agreement = pd.DataFrame(
-        [
-            (c, both[c].mean(), both[f"{c}_ours"].mean(), both[c].corr(both[f"{c}_ours"]))
-            for c in lexicon
-        ],
-        columns=["probability", "printed mean", "our mean", "r"],
-    )
-    return Section(
-        "Study One, bundled models",
-        [
-            f"The paper does not print its nouns, so these are {n} model-written items.",
-            beside(
-                "flips-bundled", f"Items of {n} that flip.", flips, claimed, ["at by", "by the"]
-            ),
-            Table("conflicts-bundled", "The share of items with a conflict.", conflicts),
-            *_profiles(results, printed, "-bundled"),
-            Table(
-                "appendix-b",
-                f"The bundled lexicon against Appendix B, over {len(both)} verbs.",
-                agreement,
-            ),
-        ],
-        [
-            f"With the bundled models, {flips[CONDITIONS[0]][0]} good agents and "
-            f"{flips[CONDITIONS[1]][0]} good patients of {n} flip at by."
-        ],
+    agreement = [
+        (c, both[c].mean(), both[f"{c}_ours"].mean(), both[c].corr(both[f"{c}_ours"]))
+        for c in lexicon
+    ]
+    return BundledOne(
+        items=items,
+        flips=beside(flips, claimed, FLIP_PLACES),
+        agents=flips[CONDITIONS[0]][0],
+        patients=flips[CONDITIONS[1]][0],
+        conflicts=results.pivot_table("conflict", "condition", "word")[list(STAGES)].reset_index(),
+        difficulty=_difficulty(results, printed),
+        verbs=len(both),
+        appendix_b=pd.DataFrame(
+            agreement, columns=["probability", "printed mean", "our mean", "r"]
+        ),
     )
 
 
@@ -274,69 +169,39 @@ def _intransitive_shares() -> pd.Series:
     )
 
 
-def _bundled_two(stimuli: pd.DataFrame) -> Section:
+def _bundled_two(stimuli: pd.DataFrame) -> BundledTwo:
     regions = predict(stimuli, by="region")
-    crossing = study_two.crossover(
-        regions.assign(word=regions["region"]), [*CROSSING, "difficulty", "conflict"]
-    )
-    table = Table(
-        "crossover-bundled",
-        f"The crossover on {regions['item'].nunique()} model-written items.",
-        crossing,
-    )
-    return Section(
-        "Study Two, bundled models", [table], [f"With the bundled models, {_holds(crossing)}"]
+    measures = [*CROSSING, "difficulty", "conflict"]
+    crossover = study_two.crossover(regions.assign(word=regions["region"]), measures)
+    return BundledTwo(regions["item"].nunique(), crossover)
+
+
+def _examples(printed: Printed) -> Examples:
+    forms = {"participle": _participle_shares()[["select", "search"]]}
+    selected, searched = _passive("selected"), _passive("searched")
+    after_verb, at_start = _number_costs("The lawyer insisted that"), _number_costs("That")
+    pruned = {
+        sentence: predict([sentence], preset="jurafsky").query("pruned == 1")["word"].tolist()
+        for sentence in BEAM_SENTENCES
+    }
+    held = [selected > searched, after_verb[0] > after_verb[1], at_start[0] < at_start[1]]
+    return Examples(
+        beside(forms, printed["section_4_1"], ["selected", "searched"]),
+        (selected, searched),
+        after_verb,
+        at_start,
+        pruned,
+        [*held, *map(bool, pruned.values())],
     )
 
 
-def _examples(printed: dict[str, Any]) -> Section:
-    shares, rows = _participle_shares(), []
-    passive = {}
-    for verb in ("selected", "searched"):
-        last = explain(f"The room {verb}", shown=0).query("position == 3 and pivot == @verb")
-        passive[verb] = last.loc[last["interpretation"] == "passive participle", "posterior"].sum()
-    rows.append(
-        (
-            "selected is more of a participle than searched",
-            f"P(passive) {passive['selected']:.2f} and {passive['searched']:.2f}",
-            passive["selected"] > passive["searched"],
-        )
-    )
-    for start, described, sign in (
-        ("The lawyer insisted that", "after a verb, that is a complementizer", 1),
-        ("That", "at the start, that is a determiner", -1),
-    ):
-        words = predict(
-            [f"{start} experienced {noun} would" for noun in ("diplomat", "diplomats")],
-            predictors="surprisal",
-        )
-        singular, plural = words.groupby("item").tail(2).groupby("item")["surprisal"].sum()
-        rows.append(
-            (
-                described,
-                f"{singular:.1f} bits for diplomat would, {plural:.1f} for diplomats would",
-                sign * (singular - plural) > 0,
-            )
-        )
-    for sentence in (
-        "The horse raced past the barn fell.",
-        "The complex houses married and single students and their families.",
-    ):
-        words = predict([sentence], preset="jurafsky")
-        lost = ", ".join(words.loc[words["pruned"] == 1, "word"])
-        rows.append((f"the beam loses '{sentence}'", f"pruned at: {lost or 'no word'}", bool(lost)))
-    table = pd.DataFrame(
-        rows, columns=["the paper says", "the bundled models give", "as described"]
-    )
-    forms = {"participle": [shares["select"], shares["search"]]}
-    return Section(
-        "Smaller examples",
-        [
-            beside("participles", "P(participle | word).", forms, printed["section_4_1"], passive),
-            Table("examples", "Sections 1 and 4 of the paper.", table),
-        ],
-        [
-            f"{table['as described'].sum()} of the {len(table)} smaller examples come out as "
-            "described."
-        ],
-    )
+def _passive(verb: str) -> float:
+    last = explain(f"The room {verb}", shown=0).query("position == 3 and pivot == @verb")
+    return last.loc[last["interpretation"] == "passive participle", "posterior"].sum()
+
+
+def _number_costs(start: str) -> tuple[float, float]:
+    sentences = [f"{start} experienced {noun} would" for noun in ("diplomat", "diplomats")]
+    words = predict(sentences, predictors="surprisal")
+    singular, plural = words.groupby("item").tail(2).groupby("item")["surprisal"].sum()
+    return singular, plural

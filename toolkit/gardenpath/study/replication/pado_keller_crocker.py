@@ -1,4 +1,4 @@
-"""The report on Padó, Keller & Crocker (2006)."""
+"""Padó, Keller & Crocker (2006) against our values."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 from gardenpath.files import NORMS, read_manifest
 from gardenpath.pipeline import predict
 from gardenpath.predictors.explain import explain
-from gardenpath.report.content import Section, Table
+from gardenpath.report.replication.pado_keller_crocker import Agreement, Ratings, Replicated
 from gardenpath.semantics.plausibility import plausibility
 from gardenpath.semantics.roles import SMOOTHING, load_roles
 from gardenpath.semantics.words import noun_lemma, verb_lemma
@@ -27,39 +27,14 @@ ABLATION = {
 }
 
 
-def sections(study: Study, spec: Replication) -> list[Section]:
-    printed = spec.printed
-    words = predict(
-        [printed["figure_1"]["sentence"]],
-        predictors="surprisal",
-        grammar=study.find(spec.files["grammar"]),
-    )
-    tree = beside(
-        "figure-1",
-        "Fig. 1: the tree's probability.",
-        {"P(T)": [2 ** -words["surprisal"].sum()]},
-        printed["figure_1"],
-        ["sentence"],
-    )
-    steps = pd.concat([_preferences(case, printed["names"]) for case in printed["preferences"]])
-    parts: list[Any] = [tree]
-    findings = [f"Fig. 1's tree has probability {tree.frame['ours'][0]:.3f}."]
-    for figure, rows in steps.groupby("figure"):
-        parts.append(
-            Table(
-                f"figure-{figure}",
-                f"Fig. {figure} with the bundled models: syntax, semantics and conflict (flip in "
-                "Fig. 2).",
-                rows.drop(columns="figure"),
-            )
-        )
-        findings.append(
-            f"{rows['same'].sum()} of the {len(rows)} rows of Fig. {figure} come out as printed."
-        )
-    return [
-        Section("Preferences", parts, findings, ["The bundled models were used as they ship."]),
+def replicate(study: Study, spec: Replication) -> Replicated:
+    printed, grammar = spec.printed, study.find(spec.files["grammar"])
+    words = predict([printed["figure_1"]["sentence"]], predictors="surprisal", grammar=grammar)
+    return Replicated(
+        beside({"P(T)": [2 ** -words["surprisal"].sum()]}, printed["figure_1"], ["sentence"]),
+        pd.concat([_preferences(case, printed["names"]) for case in printed["preferences"]]),
         _ratings(study, spec),
-    ]
+    )
 
 
 def _preferences(case: dict[str, Any], names: dict[str, str]) -> pd.DataFrame:
@@ -102,7 +77,7 @@ def _preferences(case: dict[str, Any], names: dict[str, str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["figure", "sentence", "word", "printed", "ours", "same"])
 
 
-def _ratings(study: Study, spec: Replication) -> Section:
+def _ratings(study: Study, spec: Replication) -> Ratings:
     table_1 = pd.DataFrame(spec.printed["table_1"], columns=["verb", "noun", "role", "printed"])
     table_1["default model"] = 7 * plausibility(table_1)["plausibility"]
     table_1["difference"] = table_1["default model"] - table_1["printed"]
@@ -119,41 +94,13 @@ def _ratings(study: Study, spec: Replication) -> Section:
             rows.append((name, label, len(scored), *ours[name]))
         rows.append((name, "default model, on unseen verbs", len(scored), 1.0, validated[name]))
         subsets += [(name, *row) for row in _subsets(scored, spec.printed["table_2"][name][0])]
-    return Section(
-        "Ratings",
-        [
-            Table(
-                "table-1",
-                "Table 1. The default model learned from ratings, these among them. The paper's "
-                "model saw none.",
-                table_1,
-            ),
-            beside(
-                "table-2",
-                "Table 2, trained on FrameNet. Ours is release 1.7, tested on other subsets of "
-                "the two sets.",
-                ours,
-                spec.printed["table_2"],
-                ["coverage", "ρ"],
-            ),
-            Table(
-                "smoothing",
-                "The smoothing ablation.",
-                pd.DataFrame(rows, columns=["ratings", "model", "n", "coverage", "ρ"]),
-            ),
-            Table(
-                "subsets",
-                "The paper's model on parts of each set. `low` and `high` hold 95% of samples of "
-                f"{SAMPLE} ratings, as many as the paper's model covered of McRae's.",
-                pd.DataFrame(subsets, columns=["ratings", "subset", "n", "ρ", "low", "high"]),
-            ),
-        ],
-        [
-            f"On the {name} ratings the paper's model, rebuilt, has ρ = {rho:.2f} at "
-            f"{coverage:.0%} coverage. "
-            f"The default model has {validated[name]:.2f} on unseen verbs at full coverage."
-            for name, (coverage, rho) in ours.items()
-        ],
+    return Ratings(
+        table_1,
+        beside(ours, spec.printed["table_2"], ["coverage", "ρ"]),
+        pd.DataFrame(rows, columns=["ratings", "model", "n", "coverage", "ρ"]),
+        pd.DataFrame(subsets, columns=["ratings", "subset", "n", "ρ", "low", "high"]),
+        SAMPLE,
+        {name: Agreement(share, rho, validated[name]) for name, (share, rho) in ours.items()},
     )
 
 

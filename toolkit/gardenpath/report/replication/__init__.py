@@ -1,0 +1,1 @@
+"""The reports on the two papers. study/replication computes what they show."""
