@@ -20,6 +20,7 @@ ALIVE = 0.01  # readers entertain an interpretation from this share
 FORM_HELD = (0.75, 0.5)  # that a word is a noun, an active verb or a passive one
 LINK_HELD = (0.54, 0.5)  # that it belongs with another word
 LEAST_BELIEF = 1e-12  # a divergence takes a smaller posterior for this one
+IN_DOUBT = 0.05  # `explain` shows a choice whose rivals have this share, or that moves twice as far
 NOTICED = 0.05  # bits of change that draw the focus from the newest verb to another choice
 
 # Evidence

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gardenpath.constants import ALIVE, FELT
+from gardenpath.constants import ALIVE, IN_DOUBT
 from gardenpath.errors import InputError
 from gardenpath.predictors.columns import Words
 from gardenpath.predictors.conflict import picks
@@ -83,8 +83,8 @@ def _live(contests: Contests) -> np.ndarray:
     """The rows at which a choice opens in doubt, gains an argument, or moves."""
     rows = np.arange(len(contests.posterior))
     before, after = movement(contests, rows, rows)
-    doubt = contests.posterior.max(axis=1) < 1 - FELT
-    moves = np.abs(after - before).sum(axis=1) / 2 > 2 * FELT
+    doubt = contests.posterior.max(axis=1) < 1 - IN_DOUBT
+    moves = np.abs(after - before).sum(axis=1) / 2 > 2 * IN_DOUBT
     choices = contests.choices
     verb = choices.of_reading & contests.verb[contests.history[0]]
     return moves | contests.flipped | ~choices.continued & (doubt | verb)

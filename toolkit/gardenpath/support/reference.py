@@ -56,8 +56,7 @@ def reference(
 
 
 def _among(parses: Parses, words: set[str] | frozenset[str]) -> np.ndarray:
-    code, types = parses.types
-    return np.array([word.lower() in words for word in types], bool)[code]
+    return parses.by_type(lambda word: word.lower() in words).astype(bool)
 
 
 def _determiner(parses: Parses, noun: Ints) -> Ints:
