@@ -1,14 +1,24 @@
-"""Models as the code of 0.1.0 wrote them: a grammar from forty trees, and invented weights."""
+"""As the code of 0.1.0 wrote them: a study, a grammar from forty trees, and invented weights."""
+
+import tomllib
 
 import numpy as np
 import pytest
 
 import gardenpath as gp
+from gardenpath.study.spec import read_study
 
 
 @pytest.fixture
 def stored(root):
     return root / "tests/stored/0.1.0"
+
+
+def test_the_study_that_the_first_release_started_opens_whole(stored):
+    written = tomllib.loads((stored / "study.toml").read_text())
+    written["data"]["stimuli"] = ["stimuli.csv"]
+    written["models"][0]["where"]["region"] = ["critical"]
+    assert read_study(stored / "study.toml").model_dump(exclude_unset=True) == written
 
 
 def test_a_grammar_from_the_first_release_parses_and_gives_roles(stored):
