@@ -1,13 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pomegranate.bayesian_network import BayesianNetwork
+from pomegranate.factor_graph import FactorGraph
 
 import gardenpath as gp
+from gardenpath.nets.batch import last_marginals
 from gardenpath.nets.interpretation import combined_support
-from gardenpath.nets.net import Net, last_marginal
+from gardenpath.nets.net import Net
 from gardenpath.nets.valence import Argument, frame_support, valence_nodes, valence_support
 from gardenpath.report.nets import bayes_net
 
@@ -39,13 +42,24 @@ def test_the_valence_net_sums_over_the_nouns_that_may_fill_a_role():
     frame, (subject, second) = random_case(0, 50)
     first, other = (np.einsum("cn,cnr->cr", a.filled, a.fit) for a in (subject, second))
     expected = frame * np.column_stack([first[:, 1] * 0.4, first[:, 0] * other[:, 0]])
-    assert frame_support(FRAMES, frame, [subject, second], 0.4) == pytest.approx(expected, 1e-12)
+    assert frame_support((FRAMES, frame, [subject, second], 0.4))[0] == pytest.approx(
+        expected, 1e-12
+    )
 
 
 def test_a_batch_gives_what_each_case_gives_on_its_own():
-    nodes = valence_nodes(FRAMES, *random_case(1, 3))
-    alone = [Net(nodes, case).query()["Interpretation"].to_numpy() for case in range(3)]
-    assert last_marginal(nodes) == pytest.approx(np.array(alone))
+    frame, arguments = random_case(1, 3)
+    narrow = [
+        replace(a, roles=["patient"], fit=a.fit[:2, :, :1], filled=a.filled[:2], wanted=["patient"])
+        for a in arguments
+    ]
+    nets = (
+        valence_nodes(FRAMES, frame, arguments),
+        valence_nodes({"a": "b"}, np.ones((2, 1)), narrow),
+    )
+    for nodes, found in zip(nets, last_marginals(*nets, certain=["Verb"]), strict=True):
+        alone = [Net(nodes, case).query()["Interpretation"] for case in range(len(nodes[1].table))]
+        assert found == pytest.approx(np.array(alone))
 
 
 def test_a_failed_interpretation_is_blamed_on_its_noun_as_enumeration_has_it():
@@ -74,13 +88,19 @@ def test_the_interpretation_net_equals_equation_50(seed):
 
 
 def test_both_nets_run_in_pomegranate_by_default(monkeypatch):
-    nets, original = [], BayesianNetwork.predict_proba
+    families, original = [], FactorGraph.predict_proba
     monkeypatch.setattr(
-        BayesianNetwork, "predict_proba", lambda *a: nets.append(set(a[0].names)) or original(*a)
+        FactorGraph, "predict_proba", lambda *a: families.append(a[0].d) or original(*a)
     )
     gp.predict(["The horse raced past the barn fell."])
-    assert any({"Verb", "Frame", "Arg1", "Fit1", "Interpretation"} <= names for names in nets)
-    assert {"syntax", "valence", "Interpretation"} in nets
+    # Arg → Fit; Frame and three Fits → Interpretation; syntax and valence → Interpretation
+    assert families[:3] == [2, 5, 3]
+
+
+def test_pomegranate_still_has_the_library_whose_import_is_put_off():
+    from pomegranate import _utils
+
+    assert _utils.FeatureBasedSelection(3).n_samples == 3
 
 
 def test_a_words_nets_give_the_models_own_posterior():

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gardenpath.nets.net import Floats, Node, last_marginal
+from gardenpath.nets.batch import Floats, Node, last_marginals
 
 TRUTH = ("false", "true")
 
@@ -17,27 +18,26 @@ def interpretation_nodes(supports: Mapping[str, Floats]) -> list[Node]:
     return [*sources, Node("Interpretation", TRUTH, np.stack([1 - holds, holds], -1), [*supports])]
 
 
-def weighted(support: Floats, weight: float, options: np.ndarray) -> Floats:
-    """As a share of the best option's. A weight is an exponent: eq. 47's factor would cancel."""
-    top = support.max(axis=1, keepdims=True, where=options, initial=0)
-    relative = np.divide(support, top, out=np.zeros(support.shape), where=options & (top > 0))
-    return relative if weight == 1 else np.power(relative, weight, out=relative, where=options)
+def weighted(support: Floats, weight: float, row: NDArray[np.int64]) -> Floats:
+    """Each option's, as a share of the best in its row. A weight is
+    an exponent: eq. 47's factor would cancel."""
+    top = np.zeros(row[-1] + 1)
+    np.maximum.at(top, row, support)
+    return (support / np.where(top > 0, top, 1)[row]) ** weight
 
 
 def combined_support(sources: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
     """Eq. 48, for sources by rows and interpretations. Eq. 50 is this normalised by row."""
     # What syntax rules out does not exist, whatever the weights.
-    options = sources["syntax"] > 0
-    held = {name: weighted(s, weights.get(name, 1), options) for name, s in sources.items()}
-    # A source that says the same of all a row's options would cancel, and is left out of its net.
-    speaks = np.column_stack([((s < 1) & options).any(axis=1) for s in held.values()])
-    kind = speaks @ (1 << np.arange(len(held)))
-    support = options.astype(float)
-    for one in np.unique(kind[kind > 0]):
-        cases = np.nonzero(options & (kind == one)[:, None])
-        parents = {name: s[cases] for at, (name, s) in enumerate(held.items()) if one >> at & 1}
-        if len(parents) == 1:
-            (support[cases],) = parents.values()
-        else:
-            support[cases] = last_marginal(interpretation_nodes(parents))[:, 1]
+    cases = np.nonzero(sources["syntax"] > 0)
+    held = [weighted(s[cases], weights.get(name, 1), cases[0]) for name, s in sources.items()]
+    # A source that is sure of an option changes nothing, and is left out of that option's net.
+    doubts = np.sort(np.column_stack(held), axis=1)
+    count, holds = (doubts < 1).sum(axis=1), doubts[:, 0].copy()
+    for size in range(2, count.max() + 1):
+        if len(at := np.flatnonzero(count == size)):
+            parents = {f"source {n + 1}": doubts[at, n] for n in range(size)}
+            holds[at] = last_marginals(interpretation_nodes(parents))[0][:, 1]
+    support = np.zeros(sources["syntax"].shape)
+    support[cases] = holds
     return support

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from nltk import Tree
 
-from gardenpath.nets.net import Net, Node
+from gardenpath.nets.batch import Node
+from gardenpath.nets.net import Net
 
 
 def tree_net(tree: Tree, probability: Callable[[Tree], float]) -> Net:

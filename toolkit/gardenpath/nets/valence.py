@@ -1,11 +1,12 @@
 """The valence net (N&J Fig. 12): Verb → Frame, (Verb, Arg) → Fit, (Frame, Fit) → Interpretation."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from gardenpath.nets.net import Floats, Node, last_marginal
+from gardenpath.nets.batch import Floats, Node, last_marginals
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,21 @@ def valence_nodes(
 
 
 def frame_support(
-    frames: Mapping[str, str], frame: Floats, arguments: Sequence[Argument], unused: float = 1
-) -> Floats:
-    """N&J eqs. 43–45: P(frame | verb) times its arguments' fits, by case and frame."""
-    found = last_marginal(valence_nodes(frames, frame, arguments, unused))
-    return found[:, :-1] * np.prod([len(argument.roles) for argument in arguments])
+    *voices: tuple[Mapping[str, str], Floats, Sequence[Argument], float],
+) -> list[Floats]:
+    """N&J eqs. 43–45: P(frame | verb) times its arguments' fits, by case and frame.
+
+    Each voice has the arguments of `valence_nodes`, and they share their queries.
+    """
+    nets, scales = [], []
+    for frames, frame, arguments, unused in voices:
+        # In one order of size, so that the voices' tables have nearly one shape.
+        nets.append(
+            valence_nodes(frames, frame, sorted(arguments, key=lambda a: len(a.roles)), unused)
+        )
+        scales.append(math.prod(len(argument.roles) for argument in arguments))
+    marginals = last_marginals(*nets, certain=["Verb"])
+    return [found[:, :-1] * scale for found, scale in zip(marginals, scales, strict=True)]
 
 
 def valence_support(frame: Floats, fits: Floats) -> Floats:
@@ -79,4 +90,4 @@ def valence_support(frame: Floats, fits: Floats) -> Floats:
         for p in fits.T
     ]
     frames = {"allowed": "this one", "not allowed": "another"}
-    return frame_support(frames, np.column_stack([frame, 1 - frame]), arguments)[:, 0]
+    return frame_support((frames, np.column_stack([frame, 1 - frame]), arguments, 1))[0][:, 0]

@@ -65,12 +65,12 @@ def interpretation_net(
             cells[pivot + analysis.interpretation(row, option).label] = row, option
     name = interpretation or words["preferred"][choices.word[rows[0]]]
     row, option = cells[choose(name, cells, "interpretation")]
-    offered = choices.syntax[[row]] > 0
+    offered = np.flatnonzero(choices.syntax[row])
     supports = {
-        name: weighted(source[[row]], analysis.weights.get(name, 1), offered)[:, option]
+        name: weighted(source[row, offered], analysis.weights.get(name, 1), np.zeros_like(offered))
         for name, source in analysis.contests.sources.items()
     }
-    return Net(interpretation_nodes(supports))
+    return Net(interpretation_nodes({n: s[offered == option] for n, s in supports.items()}))
 
 
 def tree_net(brackets: str, grammar: str | Path) -> Net:

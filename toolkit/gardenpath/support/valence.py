@@ -6,14 +6,13 @@ those nouns, their roles and the verb's frames.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from gardenpath.constants import ALIVE, ARGUMENT_STEP, CANDIDATES, NEUTRAL
 from gardenpath.english.relations import Relation
 from gardenpath.english.tags import Reading
-from gardenpath.nets.net import Net
 from gardenpath.nets.valence import Argument, frame_support, valence_nodes
 from gardenpath.semantics.norms import ROLES
 from gardenpath.semantics.plausibility import NORM
@@ -22,6 +21,9 @@ from gardenpath.support.fit import WITHOUT_ARGUMENTS, Fits
 from gardenpath.syntax.choices import Choices, Question
 from gardenpath.syntax.links import Floats, Ints, direction
 from gardenpath.syntax.parser import Parser
+
+if TYPE_CHECKING:
+    from gardenpath.nets.net import Net
 
 
 class Place(NamedTuple):
@@ -102,7 +104,9 @@ class Valence:
                     fit = argument.fit[case, 0, argument.roles.index(role)]
                     yield self.tokens[nouns[0]], role, fit
 
-    def net(self, row: int, verb: str, passive: bool) -> Net:
+    def net(self, row: int, verb: str, passive: bool) -> "Net":
+        from gardenpath.nets.net import Net  # which a prediction need not import
+
         cases = self.cases[passive]
         case = cases.case[row]
         arguments = []
@@ -119,18 +123,17 @@ class Valence:
 def valence(parser: Parser, choices: Choices, fits: Fits) -> Valence:
     rows, readings = choices.rows_of(Question.READING), parser.readings
     support = np.full((len(rows), choices.syntax.shape[1]), WITHOUT_ARGUMENTS)
-    source, found = np.zeros(len(rows), np.int64), []
-    for voice in VOICES:
-        found.append(cases := _cases(parser, choices, fits, voice))
-        joint = frame_support(voice.frames, cases.frame, cases.arguments, NEUTRAL)
+    source = np.zeros(len(rows), np.int64)
+    found = [_cases(parser, choices, fits, voice) for voice in VOICES]
+    joints = frame_support(*((c.voice.frames, c.frame, c.arguments, NEUTRAL) for c in found))
+    for cases, joint in zip(found, joints, strict=True):
         # P(frame | verb) is in the grammar already. It only weighs the frames of a bare form.
         by_frame = np.column_stack([joint / cases.frame, joint.sum(axis=1)])
         asked = np.flatnonzero(cases.case >= 0)
-        for option, reading in enumerate(readings):
-            if (frame := voice.frame_of(reading)) >= 0:
-                support[asked, option] = by_frame[
-                    cases.case[asked], frame if reading.detail else -1
-                ]
+        frames = np.array([cases.voice.frame_of(reading) for reading in readings])
+        options = np.flatnonzero(frames >= 0)
+        columns = np.where([bool(reading.detail) for reading in readings], frames, -1)[options]
+        support[asked[:, None], options] = by_frame[cases.case[asked, None], columns]
         source[asked] = np.maximum(source[asked], cases.source[cases.case[asked]])
     # A reading that this word has all but ruled out has lost its arguments, and keeps their fit.
     syntax = choices.syntax[rows]
@@ -166,12 +169,13 @@ def _cases(parser: Parser, choices: Choices, fits: Fits, voice: Voice) -> Cases:
     case[rows] = np.cumsum(changed) - 1
     pivot, nouns, filled = pivot[changed], nouns[changed], steps[changed] * ARGUMENT_STEP
 
+    tokens = np.concatenate([nouns, np.full((len(pivot), len(voice.places), 1), -1)], axis=2)
+    fit_of, sources = fits.of(pivot[:, None, None, None], tokens[..., None], np.arange(len(ROLES)))
     arguments, source = [], np.zeros(len(pivot), np.int64)
     for at, place in enumerate(voice.places):
-        tokens = np.column_stack([nouns[:, at], np.full(len(pivot), -1)])
-        roles = np.array([ROLES.index(role) for role in place.roles])
-        fit, sources = fits.of(pivot[:, None, None], tokens[:, :, None], roles)
-        source = np.maximum(source, sources[:, 0].max(axis=1))
+        roles = [ROLES.index(role) for role in place.roles]
+        fit = fit_of[:, at][:, :, roles]
+        source = np.maximum(source, sources[:, at, 0, roles].max(axis=1))
         shares = np.column_stack([filled[:, at], (1 - filled[:, at].sum(axis=1)).clip(min=0)])
         names = [*map(str, range(CANDIDATES + 1))]
         arguments.append(Argument(names, shares, place.roles, fit, place.wanted))
