@@ -26,7 +26,7 @@ class Passage:
 
 def passages_of(stimuli: pd.DataFrame, words: pd.DataFrame, with_context: bool) -> list[Passage]:
     """`words` is the stimuli's `word_table`."""
-    text, starts = words["word"].tolist(), np.flatnonzero(words["position"] == 1)
+    text, starts = words["word"].tolist(), np.flatnonzero(words["position"].to_numpy() == 1)
     spans = zip(starts, [*starts[1:], len(text)], strict=True)
     contexts = contexts_of(stimuli) if with_context else [""] * len(stimuli)
     return [

@@ -50,7 +50,8 @@ def predict(
     """
     table = _table(stimuli)
     job = make_job(table, by, predictors, **options)
-    return pd.concat(predict_batches(table, job, jobs, scheduler, cache), ignore_index=True)
+    parts = list(predict_batches(table, job, jobs, scheduler, cache))
+    return pd.concat(parts, ignore_index=True) if parts[1:] else parts[0]
 
 
 def merge(

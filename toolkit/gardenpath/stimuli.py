@@ -12,44 +12,59 @@ from gardenpath.english.boundaries import sentences_of
 from gardenpath.english.tokens import plain_form
 from gardenpath.errors import InputError
 from gardenpath.files import read_text
-from gardenpath.tables import Source, kept_names, origin, read_table, refuse
+from gardenpath.tables import Source, kept_names, located, origin, read_table, refuse
 
 MOST_WORDS = 150  # in a sentence
 LONGEST_PASSAGE = 20_000  # words
 MOST_CHARACTERS = 1_000_000  # in a passage or a context
 LONGEST_WORD = 100
 Stimuli: TypeAlias = Source | Sequence[str]
+Columns: TypeAlias = dict[str, Any]  # of a table that is not yet built
 _BOUNDARY = re.compile(r"(?<!\S)/(?!\S)|\|")
-_OPENING = r"^\s*(\||/\s)"
+_OPENING = re.compile(r"^\s*(\||/\s)")
+_LONG = f"which is over the limit of {MOST_CHARACTERS:,} characters."
 
 
 def read_stimuli(source: Stimuli) -> pd.DataFrame:
     """With `item` and `condition` first, and `sentence` and `regions` as they were written."""
+    if isinstance(source, list | tuple) and source and all(isinstance(s, str) for s in source):
+        return _checked({"sentence": [text.strip() for text in source]}, None)
     if isinstance(source, list | tuple):
         source = pd.DataFrame({"sentence": source})
     elif isinstance(source, str | Path) and Path(source).suffix.lower() == ".txt":
         source = _lines(source)
     table = read_table(source, ["sentence"], ["context"])
-    table["sentence"] = text = table["sentence"].astype("str").fillna("")
-    for column in table.columns.intersection(["sentence", "context"]):
-        long = table[column].astype("str").str.len() > MOST_CHARACTERS
-        refuse(table, long, column, f"which is over the limit of {MOST_CHARACTERS:,} characters.")
+    if "context" in table:
+        refuse(table, table["context"].astype("str").str.len() > MOST_CHARACTERS, "context", _LONG)
+    if "item" in table:
+        refuse(table, table["item"].isna(), "item", "but every sentence needs one.")
+    texts = table["sentence"].astype("str").fillna("").tolist()
+    return _checked({**{name: table[name].array for name in table}, "sentence": texts}, table)
+
+
+def _checked(columns: dict[Any, Any], read: pd.DataFrame | None) -> pd.DataFrame:
+    """The table is built once, since each change to one takes longer than a sentence's parse."""
+    texts = columns["sentence"]
     # A separator that opens every sentence is a frame, and not a region that some lack.
-    if text.str.match(_OPENING).all():
-        table["sentence"] = text = text.str.replace(_OPENING, "", n=1, regex=True)
-    if "item" not in table:
-        table["item"] = np.arange(1, len(table) + 1)
-    for column in ("condition", "regions"):
-        table[column] = table.get(column, "")
-    refuse(table, table["item"].isna(), "item", "but every sentence needs one.")
-    for line, sentence, names in zip(table.index, text, table["regions"], strict=True):
+    if all(map(_OPENING.match, texts)):
+        columns["sentence"] = texts = [_OPENING.sub("", text, 1) for text in texts]
+    columns.setdefault("regions", [""] * len(texts))
+    defaults = {"item": np.arange(1, len(texts) + 1), "condition": [""] * len(texts)}
+    table = pd.DataFrame(defaults | columns, None if read is None else read.index)
+    if read is None:
+        table = located(table, "the data frame")
+    else:
+        table.attrs = read.attrs
+    for at, (sentence, names) in enumerate(zip(texts, columns["regions"], strict=True)):
         if problem := _problem(sentence, names):
-            refuse(table.loc[[line]], [True], "sentence", problem)
-    return table[list(dict.fromkeys(["item", "condition", *table.columns]))]
+            refuse(table.iloc[[at]], [True], "sentence", problem)
+    return table
 
 
 def _problem(sentence: str, names: Any) -> str:
-    parts = regions_of(sentence)
+    if len(sentence) > MOST_CHARACTERS:
+        return _LONG
+    parts = _parts(sentence)
     words = [word for part in parts for word in part]
     if not words:
         return "but every row needs one. Fill it in or remove the row."
@@ -65,9 +80,9 @@ def _problem(sentence: str, names: Any) -> str:
         )
     if max(map(len, words)) > LONGEST_WORD:
         return f"which has a word of over {LONGEST_WORD} characters."
-    if not _labels(sentence, names):
+    if not _labels(parts, names):
         given = len(regions_of(str(names)))
-        return f"which has {len(parts)} regions, but the column 'regions' names {given}."
+        return f"which has {sum(map(bool, parts))} regions, but the column 'regions' names {given}."
     return ""
 
 
@@ -84,23 +99,23 @@ def _lines(path: str | Path) -> Source:
 
 def _parts(text: str) -> list[list[str]]:
     """Between the separators, with the empty ones, which hold a region's place."""
-    return [[word for word in part.split() if plain_form(word)] for part in _BOUNDARY.split(text)]
+    return [[*filter(plain_form, part.split())] for part in _BOUNDARY.split(text)]
 
 
 def regions_of(sentence: str) -> list[list[str]]:
     return [part for part in _parts(sentence) if part]
 
 
-def _labels(sentence: str, regions: Any) -> list[Any]:
+def _labels(parts: list[list[str]], regions: Any) -> list[Any]:
     """The name or number of each region that has words. Empty if the names do not fit."""
-    filled = [at for at, part in enumerate(_parts(sentence)) if part]
+    filled = [at for at, part in enumerate(parts) if part]
     names = [] if pd.isna(regions) else [" ".join(name) for name in _parts(str(regions))]
     given = [name for name in names if name]
     if not given:
         return [at + 1 for at in filled]
     if len(given) == len(filled):
         return given
-    fits = len(names) == len(_parts(sentence)) and all(names[at] for at in filled)
+    fits = len(names) == len(parts) and all(names[at] for at in filled)
     return [names[at] for at in filled] if fits else []
 
 
@@ -109,26 +124,33 @@ def word_table(stimuli: pd.DataFrame, named: bool) -> pd.DataFrame:
 
     If any stimulus has `named` regions, the others' numbers are text too.
     """
-    rows, unit = [], 0
-    for number, (text, names) in enumerate(
-        zip(stimuli["sentence"], stimuli["regions"], strict=True)
-    ):
-        position = 0
-        for label, words in zip(_labels(text, names), regions_of(text), strict=True):
-            name = str(label) if named else label
-            rows += [(number, unit, position + i, word, name) for i, word in enumerate(words, 1)]
-            position, unit = position + len(words), unit + 1
-    return pd.DataFrame(rows, columns=["sentence", "unit", "position", "word", "region"])
+    words: list[str] = []
+    regions = []  # each with its sentence, the sentence's first word, its size and its label
+    pairs = zip(stimuli["sentence"].tolist(), stimuli["regions"].tolist(), strict=True)
+    for number, (text, names) in enumerate(pairs):
+        parts, first = _parts(text), len(words)
+        for label, part in zip(_labels(parts, names), filter(None, parts), strict=True):
+            regions.append((number, first, len(part), str(label) if named else label))
+            words += part
+    sentence, firsts, sizes, labels = zip(*regions, strict=True) if regions else [()] * 4
+    unit = np.repeat(np.arange(len(regions)), sizes)
+    columns = {
+        "sentence": np.array(sentence, np.int64)[unit],
+        "unit": unit,
+        "position": np.arange(len(words)) - np.array(firsts, np.int64)[unit] + 1,
+        "word": words,
+        "region": pd.Index(labels)[unit],
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
-def with_stimulus_columns(table: pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:
+def with_stimulus_columns(table: Columns | pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:
     """Swap `sentence` and `unit` for the item, the condition and the user's other columns."""
-    theirs = stimuli.drop(columns=["sentence", "regions"]).iloc[table["sentence"]]
-    ours = table.drop(columns=["sentence", "unit"]).reset_index(drop=True)
-    theirs = theirs.rename(columns=kept_names(theirs.columns, ours.columns)).reset_index(drop=True)
-    joined = pd.concat([theirs.iloc[:, :2], ours, theirs.iloc[:, 2:]], axis=1)
-    joined.attrs = {}
-    return joined
+    ours = {name: table[name] for name in table if name not in ("sentence", "unit")}
+    names = [name for name in stimuli.columns.tolist() if name not in ("sentence", "regions")]
+    kept, rows = kept_names(names, [*map(str, ours)]), np.asarray(table["sentence"])
+    theirs = [(kept.get(name, name), stimuli[name].array.take(rows)) for name in names]
+    return pd.DataFrame(dict([*theirs[:2], *ours.items(), *theirs[2:]]))
 
 
 def places(stimuli: pd.DataFrame) -> list[str]:

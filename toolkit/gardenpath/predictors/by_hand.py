@@ -13,9 +13,9 @@ from gardenpath.nets.valence import valence_support
 from gardenpath.predictors.catalogue import COLUMNS
 from gardenpath.predictors.options import make_options
 from gardenpath.semantics.norms import words
-from gardenpath.support.contests import Contests, shares, weigh
+from gardenpath.support.contests import Contests, weigh
 from gardenpath.support.focus import focus
-from gardenpath.syntax.choices import Choices, Question
+from gardenpath.syntax.choices import Choices, Question, shares
 from gardenpath.syntax.links import Floats
 from gardenpath.tables import Source, numbers, origin, plain, read_table, refuse
 

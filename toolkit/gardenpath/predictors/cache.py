@@ -43,7 +43,7 @@ def cached_predictors(job: Job, words: Words, folder: Path, key: str) -> pd.Data
     try:
         return pd.read_parquet(path)
     except (OSError, ValueError):
-        table = predictor_table(job, words)
+        table = pd.DataFrame(predictor_table(job, words))
     with atomic(path) as scratch:
         table.to_parquet(scratch)
     return table

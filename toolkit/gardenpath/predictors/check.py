@@ -88,7 +88,7 @@ def _batch(job: Job, stimuli: pd.DataFrame) -> pd.DataFrame:
         "lacking": lacking,
     }
     fit = support.sources["valence"][np.arange(len(support.row)), support.preferred]
-    table = predictor_table(job, words)
+    table = pd.DataFrame(predictor_table(job, words))
     table = table.assign(
         **{name: parses.by_word(np.array(flag, float)) > 0 for name, flag in flags.items()},
         misled=(table["flip"] == 1) | (table["revision"] >= REVISED_BITS),

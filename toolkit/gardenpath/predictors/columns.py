@@ -33,8 +33,9 @@ class Words:
 
 
 def earlier(values: Any, position: Any, lag: int = 1) -> Any:
-    """The value of an earlier word of the same stimulus, or 0."""
-    return np.roll(values, lag) * (np.asarray(position) > lag)
+    """The value of an earlier word of the same stimulus, or 0. Words are the last axis."""
+    before = np.take(values, np.arange(len(position)) - lag, axis=-1, mode="clip")
+    return before * (np.asarray(position) > lag)
 
 
 @dataclass(frozen=True)

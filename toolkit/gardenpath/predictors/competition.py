@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from gardenpath.caches import compiled
 from gardenpath.constants import ALIVE
 from gardenpath.predictors.columns import measure
 from gardenpath.predictors.options import Options
-from gardenpath.support.contests import TIE, shares
+from gardenpath.support.contests import TIE
 from gardenpath.support.focus import Support
-from gardenpath.syntax.links import Ints
+from gardenpath.syntax.choices import shares
+from gardenpath.syntax.links import Floats, Ints
 
 # These speak of few choices, and elsewhere would only slow the competition down.
 OCCASIONAL = ("prepositions", "reference", "concord")
@@ -22,21 +24,33 @@ def cycles(support: Support, options: Options) -> Ints:
     contending = syntax >= np.minimum(ALIVE, syntax.max(axis=1, keepdims=True))
     order = np.argsort(~contending, axis=1, kind="stable")[:, : contending.sum(axis=1).max()]
     active = {name: s for name, s in support.sources.items() if weights.get(name, 1) > 0}
-    count, undecided = np.ones(len(syntax), np.int64), np.arange(len(syntax))
     if not active:
-        return count
-    constraints = np.stack(
-        [np.take_along_axis(s * contending, order, 1) for s in active.values()], 1
-    )
-    offered = np.take_along_axis(contending, order, 1)[:, None]
+        return np.ones(len(syntax), np.int64)
+    cells = np.arange(len(order))[:, None], order
+    offered = contending[cells][:, None]
+    constraints = np.stack([s[cells] for s in active.values()], 1) * offered
     silent = ((constraints == constraints[:, :, :1]) | ~offered).all(axis=2)
     given = np.array([weights.get(name, 1.0) for name in active], float)
-    weight = shares(given * ~(silent & np.isin(list(active), OCCASIONAL)))[:, :, None]
-    while len(undecided):
-        constraints = shares(constraints)
-        activation = (weight * constraints).sum(axis=1, keepdims=True)
-        constraints += activation * weight * constraints
-        going = activation.max(axis=(1, 2)) < 1 - fall * count[undecided] - TIE
-        constraints, weight, undecided = constraints[going], weight[going], undecided[going]
-        count[undecided] += 1
+    occasional = np.array([name in OCCASIONAL for name in active])
+    return _compete(constraints, shares(given * ~(silent & occasional)), float(fall))
+
+
+@compiled(error_model="numpy")
+def _compete(constraints: Floats, weights: Floats, fall: float) -> Ints:
+    """[row, source, option]"""
+    count, activation = np.zeros(len(weights), np.int64), np.zeros(constraints.shape[2])
+    for row in range(len(weights)):
+        while True:
+            count[row] += 1
+            activation[:] = 0
+            for support, weight in zip(constraints[row], weights[row]):  # noqa: B905
+                total = support.sum() or 1.0
+                for option in range(len(support)):
+                    support[option] /= total
+                    activation[option] += weight * support[option]
+            if not activation.max() < 1 - fall * count[row] - TIE:
+                break
+            for support, weight in zip(constraints[row], weights[row]):  # noqa: B905
+                for option in range(len(support)):
+                    support[option] += activation[option] * weight * support[option]
     return count

@@ -1,12 +1,15 @@
 """Disagreement between syntax and the semantic module (PKC, Figs. 4 and 5)."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from gardenpath.constants import ALIVE, CLEAR_FIT, OFFERED
 from gardenpath.predictors.columns import measure
 from gardenpath.predictors.options import Options
-from gardenpath.support.contests import TIE, shares
+from gardenpath.support.contests import TIE
 from gardenpath.support.focus import Support
+from gardenpath.syntax.choices import shares
 from gardenpath.syntax.links import Floats, Ints
 
 
@@ -26,6 +29,7 @@ def picks(support: Support) -> tuple[Ints, Ints]:
     return ours, np.where(support.stance[ours] == support.stance[its], ours, its)
 
 
+@lru_cache(maxsize=1)
 def _margins(support: Support) -> tuple[Floats, Floats]:
     """Each module's margin for its own pick over the other's."""
     pair = np.column_stack(picks(support))

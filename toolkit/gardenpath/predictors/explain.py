@@ -12,9 +12,8 @@ from gardenpath.predictors.conflict import picks
 from gardenpath.predictors.predict import make_job
 from gardenpath.stimuli import read_stimuli
 from gardenpath.support.analysis import Analysis
-from gardenpath.support.contests import Contests, shares
-from gardenpath.support.focus import movement
-from gardenpath.syntax.choices import Question
+from gardenpath.support.contests import Contests
+from gardenpath.syntax.choices import Question, shares
 from gardenpath.syntax.links import Floats, Ints
 
 BY_WORD = ("surprisal", "delta", "kl", "flip", "conflict", "valence_source")
@@ -81,8 +80,7 @@ def explanation(words: Words, shown: float = ALIVE) -> pd.DataFrame:
 
 def _live(contests: Contests) -> np.ndarray:
     """The rows at which a choice opens in doubt, gains an argument, or moves."""
-    rows = np.arange(len(contests.posterior))
-    before, after = movement(contests, rows, rows)
+    before, after = contests.steps
     doubt = contests.posterior.max(axis=1) < 1 - IN_DOUBT
     moves = np.abs(after - before).sum(axis=1) / 2 > 2 * IN_DOUBT
     choices = contests.choices

@@ -1,7 +1,7 @@
 """How far the posterior moves, and how undecided it is."""
 
 import numpy as np
-from scipy.special import entr, logsumexp
+from scipy.special import entr
 
 from gardenpath.constants import LEAST_BELIEF
 from gardenpath.predictors.columns import ACROSS, measure
@@ -27,7 +27,10 @@ def renyi(support: Support, options: Options) -> Floats:
         return kl(support, options)
     after, order = support.after, options.alpha - 1
     growth = np.log(np.maximum(after, LEAST_BELIEF) / np.maximum(support.before, LEAST_BELIEF))
-    return (logsumexp(order * growth, axis=1, b=after) / order / np.log(2)).clip(min=0)
+    powers = np.where(after > 0, order * growth, -np.inf)
+    top = powers.max(axis=1)  # taken out, so that no power overflows
+    nats = top + np.log((after * np.exp(powers - top[:, None])).sum(axis=1))
+    return (nats / order / np.log(2)).clip(min=0)
 
 
 @measure("last")

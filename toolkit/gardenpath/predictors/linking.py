@@ -67,8 +67,8 @@ def cost(words: Any, name: str) -> Floats:
 def lagged(words: Any, names: Sequence[str], means: Floats) -> Floats:
     """[word, cost, lag]. Costs are centred, so that no word before the first counts as easy."""
     position = words["position"]
-    now = [cost(words, name) - mean for name, mean in zip(names, means, strict=True)]
-    return np.array([[earlier(x, position, lag) for x in now] for lag in range(LAGS)]).T
+    now = np.array([cost(words, name) - mean for name, mean in zip(names, means, strict=True)])
+    return np.array([earlier(now, position, lag) for lag in range(LAGS)]).T
 
 
 @dataclass(frozen=True)

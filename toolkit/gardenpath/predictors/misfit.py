@@ -6,7 +6,7 @@ from gardenpath.constants import ALIVE, GOOD_FIT, TRIED
 from gardenpath.english.relations import Kind, Relation
 from gardenpath.predictors.columns import Words, column
 from gardenpath.semantics.words import is_pronoun
-from gardenpath.support.fit import AGENT, PATIENT, RECIPIENT, Fits
+from gardenpath.support.fit import AGENT, PATIENT, RECIPIENT
 from gardenpath.support.formed import formed
 from gardenpath.syntax.links import Floats
 
@@ -20,12 +20,12 @@ def misfit(words: Words) -> Floats:
     parses, readings = analysis.parses, analysis.parser.readings
     links = formed(parses, ARRIVING, ALIVE)
     verb, noun, now = links.pivot, links.other, links.now
-    fits = Fits(parses, analysis.model.norms)
+    fits = analysis.fits
     fit = fits.of(verb, noun, np.where(links.relation == Relation.BY_AGENT, AGENT, PATIENT))[0]
     # What follows "gave" may as well be its recipient.
     two_objects = np.array([readings[r].objects == 2 for r in analysis.parser.class_reading])
     either = parses.posteriors[verb, now - verb] @ two_objects > TRIED / 2
-    either &= np.isin(links.relation, (Relation.OBJECT, Relation.FILLER))
+    either &= (links.relation == Relation.OBJECT) | (links.relation == Relation.FILLER)
     fit[either] = np.maximum(fit[either], fits.of(verb[either], noun[either], RECIPIENT)[0])
     tried = np.where(links.relation == Relation.FILLER, (links.p / TRIED).clip(max=1), links.p)
     rated = (parses.kinds(verb, now) == Kind.VERB) & (parses.kinds(noun, now) == Kind.NOUN)

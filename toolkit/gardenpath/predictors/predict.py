@@ -43,7 +43,7 @@ def make_job(
         choose(name, [*SOURCES, *options.sources], "source")
     chosen = [choose(name, [*COLUMNS, *options.measures], "predictor") for name in names]
     columns = tuple(dict.fromkeys([*BASELINE, *chosen, *options.measures]))
-    named = bool((stimuli["regions"].fillna("") != "").any())
+    named = any(pd.notna(names) and names != "" for names in stimuli["regions"].tolist())
     unit, norms = choose(by, ("word", "region"), "unit"), read_norms(options.norms)
     context = reads_context(stimuli)
     model = Model(options.grammar, options.verb_frames, norms, {}, options.weights, context)
@@ -54,7 +54,9 @@ def make_job(
 
 def batches(stimuli: pd.DataFrame) -> list[pd.DataFrame]:
     """They depend on the stimuli alone, so any number of jobs gives the same output."""
-    number = stimuli["sentence"].str.len().cumsum().to_numpy() // BATCH_CHARACTERS
+    number = np.cumsum([*map(len, stimuli["sentence"].tolist())]) // BATCH_CHARACTERS
+    if number[0] == number[-1]:
+        return [stimuli]
     starts = np.flatnonzero(np.diff(number, prepend=-1))
     return [stimuli.iloc[a:b] for a, b in zip(starts, [*starts[1:], len(stimuli)], strict=True)]
 

@@ -7,6 +7,7 @@ a `reanalysis`, which is nearly all or nothing. A phrase or filler that moves is
 """
 
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import entr
@@ -24,9 +25,9 @@ from gardenpath.english.relations import Relation
 from gardenpath.english.tags import UNPARSED, Reading
 from gardenpath.predictors.columns import Words, column, earlier
 from gardenpath.support.analysis import Analysis
-from gardenpath.support.focus import movement
 from gardenpath.syntax.choices import Question
 from gardenpath.syntax.links import Floats, Ints
+from gardenpath.syntax.parser import Parser
 
 
 def structure(reading: Reading, noun: bool) -> Hashable:
@@ -75,8 +76,10 @@ def reanalysis(words: Words) -> Floats:
 def reattachment(words: Words) -> Floats:
     """Bits that the preferred host or gap loses, times the belief that it had."""
     contests, choices = words.analysis.contests, words.analysis.choices
-    row = np.flatnonzero(np.isin(choices.question, (Question.ATTACHMENT, Question.GAP)))
-    before, after = movement(contests, row, row)
+    row = np.flatnonzero(
+        (choices.question == Question.ATTACHMENT) | (choices.question == Question.GAP)
+    )
+    before, after = (p[row] for p in contests.steps)
     leader = np.arange(len(row)), before.argmax(axis=1)
     bits = -bits_gained(after[leader], before[leader]).clip(-MOST_OVERTURNED, 0) * before[leader]
     return _largest(choices.word[row], bits, len(words["position"]))
@@ -97,6 +100,13 @@ def _largest(word: Ints, values: Floats, n_words: int) -> Floats:
     return largest
 
 
+@lru_cache(maxsize=16)
+def _classes(parser: Parser, kept: Callable[[Reading, bool], Hashable], noun: bool) -> Floats:
+    """[reading, class]: 1 for those that keep the same."""
+    keys = [kept(reading, noun) for reading in parser.readings]
+    return np.array([[key == other for other in dict.fromkeys(keys)] for key in keys], float)
+
+
 def _retraction(
     analysis: Analysis,
     kept: Callable[[Reading, bool], Hashable],
@@ -105,7 +115,7 @@ def _retraction(
     """By word, for the open pivot with most. `size` measures the reading that rises most."""
     choices, readings = analysis.choices, analysis.parser.readings
     row = np.flatnonzero(choices.continued & choices.of_reading)
-    before, after = (p[:, : len(readings)] for p in movement(analysis.contests, row, row))
+    before, after = (p[row, : len(readings)] for p in analysis.contests.steps)
     change = after - before
     objects = analysis.parses.links(Relation.OBJECT).at(choices.pivot[row], choices.now[row - 1])
     noun = objects.sum(axis=1) > ARISES * (
@@ -113,8 +123,7 @@ def _retraction(
     )
     crossing = np.zeros(len(row))
     for present in (False, True):
-        keys = [kept(reading, present) for reading in readings]
-        classes = np.array([[key == other for other in dict.fromkeys(keys)] for key in keys], float)
+        classes = _classes(analysis.parser, kept, present)
         crossing += (noun == present) * np.abs(change @ classes).sum(axis=1) / 2
     riser = np.arange(len(row)), change.argmax(axis=1)
     share = crossing / np.maximum(np.abs(change).sum(axis=1) / 2, FELT)

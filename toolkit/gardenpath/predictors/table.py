@@ -10,6 +10,7 @@ from gardenpath.errors import InputError
 from gardenpath.predictors.catalogue import COLUMNS
 from gardenpath.predictors.columns import ACROSS, Words
 from gardenpath.predictors.options import Options
+from gardenpath.stimuli import Columns
 from gardenpath.support.analysis import Analysis, Model
 from gardenpath.support.focus import Support, focus
 
@@ -31,18 +32,27 @@ class Job:
         return Words(Analysis(self.model, stimuli, self.named_regions, interpret), self.options)
 
 
-def predictor_table(job: Job, words: Words) -> pd.DataFrame:
+def predictor_table(job: Job, words: Words) -> Columns:
     """With `sentence` counting this batch's sentences."""
     analysis = words.analysis
     values = {
         name: words[name] if name in COLUMNS else _measured(name, analysis.support, job.options)
         for name in job.columns
     }
-    table = pd.concat([analysis.words, pd.DataFrame(values)], axis=1)
+    table = {**{name: analysis.words[name].array for name in analysis.words}, **values}
     if job.by == "region":
-        table = _by_region(job, analysis, table)
-    floats = table.select_dtypes("float").columns
-    return table.assign(**{name: table[name].to_numpy().round(DECIMALS) + 0.0 for name in floats})
+        regions = _by_region(job, analysis, pd.DataFrame(table))
+        table = {name: regions[name].array for name in regions}
+    return {str(name): _rounded(column) for name, column in table.items()}
+
+
+def _rounded(column: Any) -> Any:
+    if (
+        isinstance(column[0], float | np.floating)
+        and (values := np.asarray(column)).dtype.kind == "f"
+    ):
+        return values.round(DECIMALS) + 0.0
+    return column
 
 
 def _measured(name: str, support: Support, options: Options) -> Any:

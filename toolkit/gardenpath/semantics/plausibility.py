@@ -56,7 +56,7 @@ class Plausibility:
         rating = product * t["verb_scale"][side] * t["noun_scale"][noun]
         rating += t["verb_bias"][verb, role] + t["noun_bias"][noun, role]
         keys = side * len(t["noun_bias"]) + noun
-        at = np.searchsorted(t["pairs"], keys).clip(max=len(t["pairs"]) - 1)
+        at = np.searchsorted(t["pairs"][:-1], keys)
         return (rating + t["pair_bonus"][at] * (t["pairs"][at] == keys)).clip(1, TOP_RATING)
 
     def fits(
@@ -69,8 +69,19 @@ class Plausibility:
             found.append(
                 np.array([find(w) for w in distinct.tolist()], np.int64).reshape(-1, 2)[codes]
             )
-        values = self.ratings(found[0][:, 0], found[1][:, 0], roles) / TOP_RATING
-        sources = np.where(found[0][:, 1] | found[1][:, 1], BACK_OFF, MODEL)
+        return self.looked_up(verbs, nouns, roles, np.hstack(found), norms)
+
+    def looked_up(
+        self,
+        verbs: Any,
+        nouns: Any,
+        roles: NDArray[np.int64],
+        rows: NDArray[np.int64],
+        norms: Norms,
+    ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        """As `fits`, given what the vocabulary says of each verb and then of each noun."""
+        values = self.ratings(rows[:, 0], rows[:, 2], roles) / TOP_RATING
+        sources = np.where(rows[:, 1] | rows[:, 3], BACK_OFF, MODEL)
         if norms.fits:
             keys = zip(
                 map(verb_lemma, verbs),

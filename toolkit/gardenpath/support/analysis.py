@@ -76,10 +76,14 @@ class Analysis:
         return choose(self.parser, self.parses)
 
     @cached_property
+    def fits(self) -> Fits:
+        return Fits(self.parses, self.model.norms)
+
+    @cached_property
     def valence(self) -> "Valence":
         from gardenpath.support.valence import valence  # torch is slow to import
 
-        return valence(self.parser, self.choices, Fits(self.parses, self.model.norms))
+        return valence(self.parser, self.choices, self.fits)
 
     @cached_property
     def weights(self) -> dict[str, float]:
@@ -88,7 +92,7 @@ class Analysis:
     @cached_property
     def contests(self) -> Contests:
         choices, readings = self.choices, self.parser.readings
-        fits, earlier = Fits(self.parses, self.model.norms), discourses(self.passages)
+        fits, earlier = self.fits, discourses(self.passages)
         sources = built_in(choices, fits, self.valence.support, readings, earlier)
         for name, source in self.model.sources.items():
             sources[name] = own_support(name, source, self)

@@ -5,6 +5,7 @@ before "to eat", make the same claims. A flip is the loss of a claim that was he
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,8 +54,7 @@ class Claims:
         )
         gained, lost = self.ripe & (belief > firm), against > loose
         held = self.ripe & (prior > firm) & ~choices.of_reading[:, None]
-        rows, continued = np.flatnonzero(~choices.continued), np.append(choices.continued, False)
-        while len(rows := rows[continued[rows + 1]] + 1):
+        for rows in choices.rounds:
             held[rows] = held[rows - 1] & ~lost[rows - 1] | gained[rows - 1]
         return np.asarray((held & lost).any(axis=1))
 
@@ -67,8 +67,8 @@ def _stance(reading: Reading) -> str:
     return reading.detail if reading.contested else ""
 
 
-def claims_of(parser: Parser, parses: Parses, choices: Choices) -> Claims:
-    width = choices.syntax.shape[1]
+@lru_cache(maxsize=4)
+def _made_and_denied(parser: Parser, width: int) -> tuple[Floats, Floats]:
     stances = np.array([*map(_stance, parser.readings), *[""] * (width - len(parser.readings))])
     names = (HAS_OBJECT, *sorted(set(stances.tolist()) - {"", UNPARSED.form}))[:width]
     makes, denies = np.zeros((2, width, width))
@@ -76,6 +76,11 @@ def claims_of(parser: Parser, parses: Parses, choices: Choices) -> Claims:
         makes[:, at] = stances == name
     makes[: len(parser.readings), 0] = [r.objects > r.passive for r in parser.readings]
     denies[:, : len(names)] = (stances != "")[:, None] - makes[:, : len(names)]
+    return makes, denies
+
+
+def claims_of(parser: Parser, parses: Parses, choices: Choices) -> Claims:
+    width = choices.syntax.shape[1]
 
     def arrived(relation: Relation) -> Flags:
         return parses.links(relation).at(choices.pivot, choices.now).sum(axis=1) > ARISES
@@ -87,4 +92,4 @@ def claims_of(parser: Parser, parses: Parses, choices: Choices) -> Claims:
     ripe[(joins | (choices.question == Question.CONJUNCT)) & ~arrived(Relation.SECOND_CONJUNCT)] = (
         False
     )
-    return Claims(makes, denies, ripe)
+    return Claims(*_made_and_denied(parser, width), ripe)

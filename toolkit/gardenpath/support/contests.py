@@ -3,21 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gardenpath.errors import InputError, choose
 from gardenpath.support.claims import Claims
-from gardenpath.syntax.choices import Choices
+from gardenpath.syntax.choices import Choices, shares
 from gardenpath.syntax.links import Floats, Ints
 
 TIE = 1e-9
-
-
-def shares(weights: Floats) -> Floats:
-    totals = weights.sum(axis=-1, keepdims=True)
-    return np.divide(weights, totals, out=np.zeros_like(weights), where=totals > 0)
 
 
 @dataclass(frozen=True)
@@ -36,26 +32,42 @@ class Contests:
     @cached_property
     def history(self) -> tuple[Ints, Floats]:
         """Each row's preferred option, and how near each has come to dropping out."""
-        continued = np.append(self.choices.continued, False)
         standing = self.posterior / self.posterior.max(axis=1, keepdims=True)
         preferred = (standing > 1 - TIE).argmax(axis=1)
         lowest = self.prior / self.prior.max(axis=1, keepdims=True)
         lowest[(self.prior == self.posterior).all(axis=1)] = 1
-        rows = np.flatnonzero(~continued[:-1])
-        while len(rows := rows[continued[rows + 1]] + 1):
-            earlier = self.choices.inherited(rows - 1)
+        for rows in self.choices.rounds:
+            earlier = self.choices.inherited[rows]
             kept = (earlier == preferred[rows - 1, None]) & (standing[rows] > 1 - TIE)
             preferred[rows] = np.where(kept.any(axis=1), kept.argmax(axis=1), preferred[rows])
             so_far = np.minimum(lowest[rows - 1], standing[rows - 1])
-            lowest[rows] = np.take_along_axis(so_far, earlier, 1)
+            lowest[rows] = so_far[np.arange(len(rows))[:, None], earlier]
         return preferred, lowest
+
+    def movement(self, first: Ints, last: Ints) -> tuple[Floats, Floats]:
+        """The posterior before the row `first` and at the row `last`, over the same options."""
+        before, now = self.posterior[first - 1], self.posterior[last]
+        cells = np.arange(len(last))[:, None] * now.shape[1] + self.choices.inherited[first]
+        after: Any = np.bincount(cells.ravel(), now.ravel(), now.size).reshape(now.shape)
+        new = np.flatnonzero(~self.choices.continued[first])
+        before[new], after[new] = self.prior[last[new]], now[new]
+        # A new choice only refines the one interpretation that there was of it.
+        new = new[(before[new] == after[new]).all(axis=1)]
+        before[new] = after[new] = np.eye(now.shape[1])[0]
+        return before, after
+
+    @cached_property
+    def steps(self) -> tuple[Floats, Floats]:
+        """The movement at each row by itself."""
+        rows = np.arange(len(self.posterior))
+        return self.movement(rows, rows)
 
     @cached_property
     def flipped(self) -> NDArray[np.bool_]:
         if self.claims:
             return self.claims.retracted(self.choices, self.posterior, self.prior)
         preferred, rows = self.history[0], np.arange(len(self.posterior))
-        earlier = self.choices.inherited(rows - 1)[rows, preferred]
+        earlier = self.choices.inherited[rows, preferred]
         return self.choices.continued & (earlier != preferred[rows - 1])
 
 

@@ -1,8 +1,10 @@
 """The thematic fit of one token in a role of another."""
 
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
+import pandas as pd
 
 from gardenpath.constants import NEUTRAL
 from gardenpath.semantics.norms import Norms
@@ -21,12 +23,25 @@ class Fits:
 
     def of(self, verb: Ints, noun: Ints, role: Ints | int) -> tuple[Floats, Ints]:
         """The value, and its place in plausibility.SOURCES. The noun -1 is none."""
-        verb, noun, role = np.broadcast_arrays(verb, noun, role)
-        values, sources = np.full(noun.shape, NEUTRAL), np.zeros(noun.shape, np.int64)
-        known, (code, types) = noun >= 0, self.parses.types
-        keys = (code[verb[known]] * len(types) + code[noun[known]]) * 3 + role[known]
-        distinct, each = np.unique(keys, return_inverse=True)
-        verbs, nouns = np.divmod(distinct // 3, len(types))
-        found = bundled_plausibility().fits(types[verbs], types[nouns], distinct % 3, self.norms)
-        values[known], sources[known] = found[0][each], found[1][each]
+        code, types = self.parses.types
+        keys = (code[verb] * len(types) + code[noun]) * 3 + role
+        keys = np.where(noun >= 0, keys, -1)
+        values, sources = np.full(keys.shape, NEUTRAL), np.zeros(keys.shape, np.int64)
+        if (known := keys >= 0).any():
+            each, distinct = pd.factorize(keys[known])
+            verbs, nouns = np.divmod(distinct // 3, len(types))
+            rows = np.hstack([self._rows[verbs, :2], self._rows[nouns, 2:]])
+            triples = types[verbs], types[nouns], distinct % 3
+            found = bundled_plausibility().looked_up(*triples, rows, self.norms)
+            values[known], sources[known] = found[0][each], found[1][each]
         return values, sources
+
+    @cached_property
+    def _rows(self) -> Ints:
+        return np.array([*map(_as_verb_and_noun, self.parses.types[1])], np.int64)
+
+
+@lru_cache(maxsize=1 << 17)
+def _as_verb_and_noun(word: str) -> tuple[int, ...]:
+    vocabulary = bundled_plausibility().vocabulary
+    return *vocabulary.verb(word), *vocabulary.noun(word)

@@ -19,7 +19,7 @@ def divergence(after: Floats, before: Floats) -> Floats:
     return np.bincount(cells[0], bits, len(after)).clip(min=0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Support:
     """One row for each word or region, and one column for each interpretation in `labels`.
 
@@ -43,20 +43,6 @@ class Support:
     as_printed: bool  # the interpretations are the user's own, and every one counts
 
 
-def movement(contests: Contests, first: Ints, last: Ints) -> tuple[Floats, Floats]:
-    """The posterior before the row `first` and at the row `last`, over the same options."""
-    choices, now = contests.choices, contests.posterior[last]
-    known, width = choices.continued[first], now.shape[1]
-    cells = np.arange(len(last))[:, None] * width + choices.inherited(first - 1)
-    merged = np.bincount(cells.ravel(), now.ravel(), now.size).reshape(now.shape)
-    before = np.where(known[:, None], contests.posterior[first - 1], contests.prior[last])
-    after = np.where(known[:, None], merged, now)
-    # A new choice only refines the one interpretation that there was of it.
-    new = ~known & (before == after).all(axis=1)
-    before[new] = after[new] = np.eye(width)[0]
-    return before, after
-
-
 def _syntax_before(choices: Choices, start: Ints, row: Ints) -> Floats:
     """A bare form's support is shared out among the frames that it has now."""
     earlier = choices.syntax[start - 1] * choices.continued[start, None]
@@ -71,7 +57,7 @@ def focus(contests: Contests, unit: Ints) -> Support:
     units = unit[choices.word]
     first = np.flatnonzero(~choices.continued | (units != np.roll(units, 1)))
     last = np.append(first[1:], len(units)) - 1
-    before, after = movement(contests, first, last)
+    before, after = contests.steps if len(first) == len(units) else contests.movement(first, last)
 
     demoted = np.logical_or.reduceat(contests.flipped, first)
     moved = divergence(after, before).round(9)
@@ -95,12 +81,11 @@ def focus(contests: Contests, unit: Ints) -> Support:
     if contests.claims:
         stance[:readings] = contests.claims.stance[:readings]
 
+    option = np.append(np.arange(readings), np.arange(len(labels) - readings))
+    shown = sited[:, None] == (np.arange(len(labels)) >= readings)
+
     def laid_out(values: Floats) -> Floats:
-        table = np.zeros((len(row), len(labels)))
-        table[~sited, :readings] = values[~sited, :readings]
-        if sited.any():
-            table[sited, readings:] = values[sited, :WINDOW]
-        return table
+        return values.take(option, axis=1) * shown
 
     return Support(
         labels,

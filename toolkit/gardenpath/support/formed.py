@@ -6,7 +6,7 @@ import numpy as np
 
 from gardenpath.constants import WINDOW
 from gardenpath.english.relations import Kind, Relation
-from gardenpath.syntax.links import Floats, Ints
+from gardenpath.syntax.links import Floats, Ints, among
 from gardenpath.syntax.parser import Parses
 
 
@@ -33,13 +33,9 @@ class Formed:
 
 
 def formed(parses: Parses, relations: tuple[Relation, ...], least: float) -> Formed:
-    found = parses.found
-    now, pivot, other = found["now"], found["pivot"], found["other"]
-    new = (parses.word[np.maximum(pivot, other)] == parses.word[now]) & (found["p"] > least)
-    found = found[new & (now - np.minimum(pivot, other) < WINDOW) & (pivot != other)]
-    found = found[np.isin(found["relation"], relations)]
-    numbers = {name: found[name].astype(np.int64) for name in ("relation", "pivot", "other", "now")}
-    return Formed(parses, p=found["p"], **numbers)
+    found = among(parses.newest_links, relations)
+    found = found.compress(found["p"] > least)
+    return Formed(parses, *(found[name] for name in ("relation", "pivot", "other", "now", "p")))
 
 
 def recent(parses: Parses, now: Ints) -> tuple[Ints, Ints]:

@@ -62,7 +62,7 @@ class Sites:
         clause = self.parses.kinds(self.complement, self.now) == Kind.VERB
         clause &= (self.complement >= 0) & (self.kind == Kind.NOUN)
         subject = self.question == Question.SUBJECT
-        return np.select([subject, clause], [self.pivot, self.complement], -1)
+        return np.where(subject, self.pivot, np.where(clause, self.complement, -1))
 
     def spread(self, shape: tuple[int, ...], values: Floats, otherwise: float) -> Floats:
         table = np.full(shape, otherwise)
@@ -78,9 +78,9 @@ def likeliest(parses: Parses, relation: Relation, pivot: Ints, now: Ints) -> Int
 
 def thematic_fit(sites: Sites, fits: Fits) -> Floats:
     support = np.full(len(sites.row), NEUTRAL)
-    for question, role in ROLE_AFTER.items():
-        at = sites.question == question
-        support[at] = fits.of(sites.pivot[at], sites.token[at], role)[0]
+    role = np.array([ROLE_AFTER.get(question, -1) for question in Question])[sites.question]
+    at = role >= 0
+    support[at] = fits.of(sites.pivot[at], sites.token[at], role[at])[0]
     at = (sites.question == Question.GAP) & (sites.kind == Kind.VERB)
     support[at] = fits.of(sites.token[at], sites.pivot[at], PATIENT)[0]
 

@@ -83,13 +83,21 @@ class Choices:
         """The token that an option names."""
         return self.pivot[row] + DIRECTIONS[self.question[row]] * option
 
-    def inherited(self, row: Ints) -> Ints:
-        """For each later option, the one in this earlier row that it is or refines."""
+    @cached_property
+    def rounds(self) -> list[Ints]:
+        """The second rows of all choices, then the third, and so on."""
+        row = np.arange(len(self.continued))
+        place = row - np.maximum.accumulate(row * ~self.continued)
+        return [np.flatnonzero(place == later) for later in range(1, place.max() + 1)]
+
+    @cached_property
+    def inherited(self) -> Ints:
+        """[row, option]: the option of the row before that it is or refines."""
         same = np.arange(len(self.parent))
-        unread = (self.question[row] == Question.GAP)[:, None] & (
-            same > (self.now - self.pivot)[row, None]
-        )
-        return np.where(self.fresh[row, None], self.parent, np.where(unread, 0, same))
+        # A gap in the words not yet read was "no gap so far". The last table is for a bare form.
+        tables = np.vstack([np.tril(np.tile(same, (len(same), 1))), self.parent])
+        read = np.where(self.question == Question.GAP, self.now - self.pivot, len(same) - 1)
+        return tables[np.where(self.fresh, -1, read)[np.arange(len(read)) - 1]]
 
 
 def choose(parser: Parser, parses: Parses) -> Choices:
@@ -113,22 +121,21 @@ def choose(parser: Parser, parses: Parses) -> Choices:
     return Choices(question, pivot, word, parses.ends[word], continued, syntax, parent)
 
 
+def shares(weights: Floats) -> Floats:
+    totals = np.einsum("...i->...", weights)[..., None]  # quicker than `sum` on short rows
+    return weights / np.where(totals > 0, totals, 1)
+
+
 class _Part(NamedTuple):
     pivot: Ints
     word: Ints
     syntax: Floats
 
 
-def _words_in_reach(parses: Parses, pivots: Ints) -> tuple[Ints, Ints]:
-    """Each pivot with each word of its sentence that ends within the window."""
-    ends = parses.ends
-    earliest = np.maximum(ends - WINDOW + 1, np.append(parses.first, 0)[ends])
-    low, high = np.searchsorted(pivots, earliest), np.searchsorted(pivots, ends, "right")
-    counts = np.maximum(high - low, 0)
-    word = np.repeat(np.arange(len(ends)), counts)
-    pivot = pivots[np.arange(len(word)) - np.repeat(np.cumsum(counts) - counts - low, counts)]
-    order = np.lexsort((word, pivot))
-    return pivot[order], word[order]
+def _words_in_reach(parses: Parses, is_pivot: NDArray[np.bool_]) -> tuple[Ints, Ints]:
+    token, word = parses.in_reach
+    kept = is_pivot[token]
+    return token[kept], word[kept]
 
 
 def _readings(parser: Parser, parses: Parses) -> _Part:
@@ -136,23 +143,22 @@ def _readings(parser: Parser, parses: Parses) -> _Part:
     at_once = parses.posteriors[:, 0] @ one_hot[parser.class_reading]
     contested = at_once[:, [r.contested for r in readings]].sum(axis=1) > POSSIBLE
     verb = at_once[:, [r.verb for r in readings]].any(axis=1)
-    pivots = np.flatnonzero(contested & (verb | ((at_once > 0).sum(axis=1) > 1)))
-    pivot, word = _words_in_reach(parses, pivots)
+    pivot, word = _words_in_reach(parses, contested & (verb | ((at_once > 0).sum(axis=1) > 1)))
     later = parses.ends[word] - pivot
     syntax = parses.posteriors[pivot, later] @ one_hot[parser.class_reading]
     syntax[later == 0] = syntax[later == 0] @ one_hot[parser.parents]
-    idle = np.setdiff1d(np.arange(len(parses.ends)), word)
+    idle = np.flatnonzero(np.bincount(word, minlength=len(parses.ends)) == 0)
     return _Part(
         np.append(pivot, np.full(len(idle), -1)),
         np.append(word, idle),
-        np.vstack([syntax / syntax.sum(axis=1, keepdims=True), one_hot[[0] * len(idle)]]),
+        np.vstack([shares(syntax), one_hot[[0] * len(idle)]]),
     )
 
 
 def _sites(parses: Parses, question: Question) -> _Part:
     """Which word, given that there is one. Only a gap may be still to come."""
     links = parses.links(*ASKED[question].relations, reverse=question is Question.GAP)
-    pivot, word = _words_in_reach(parses, np.unique(links.listed()[0]))
+    pivot, word = _words_in_reach(parses, links.pivots())
     syntax = links.at(pivot, parses.ends[word])
     total = syntax.sum(axis=1)
     if question is Question.GAP:
@@ -161,7 +167,7 @@ def _sites(parses: Parses, question: Question) -> _Part:
         kept = np.maximum.accumulate(2 * pivot + (total > ARISES / 10)) > 2 * pivot
     else:
         kept = total > ARISES
-    return _Part(pivot[kept], word[kept], syntax[kept] / syntax[kept].sum(axis=1, keepdims=True))
+    return _Part(pivot[kept], word[kept], shares(syntax[kept]))
 
 
 def interpretation(

@@ -32,7 +32,7 @@ NODE = np.dtype(
 TERM = np.dtype([("left", "u4"), ("right", "u4"), ("action", "u4"), ("part", "f8")], align=True)
 ENTRY = np.dtype([("slot", "u2"), ("word", "u2"), ("next", "u4"), ("p", "f8")])
 # After the token `now`, `pivot` has this relation with `other`.
-LINKED = np.dtype([*((name, "i4") for name in ("now", "relation", "pivot", "other")), ("p", "f8")])
+LINKED = np.dtype([*((name, "i8") for name in ("now", "relation", "pivot", "other")), ("p", "f8")])
 NODES, TERMS, ENTRIES, CHANGES, FOUND, OLDEST = np.arange(6, dtype=np.uint32)
 
 

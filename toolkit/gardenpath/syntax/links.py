@@ -28,32 +28,36 @@ def direction(relation: Relation) -> int:
 class Links:
     """For one relation: each pivot at each token, and its other word's posterior by distance."""
 
-    keys: Ints  # sorted
-    table: Floats  # [key, distance], and a last row of zeros
-
-    @classmethod
-    def of(cls, pivot: Ints, now: Ints, distance: Ints, p: Floats) -> "Links":
-        keys, row = np.unique(pivot * WINDOW + now - pivot, return_inverse=True)
-        cells = np.bincount(row * WINDOW + distance, p, (len(keys) + 1) * WINDOW)
-        return cls(keys, cells.reshape(-1, WINDOW).astype(float))
+    rows: NDArray[np.int32]  # [pivot, tokens later], with a 0 after each row and after the last
+    table: Floats  # [row, distance], and row 0 is zeros
 
     def at(self, pivot: Ints, now: Ints) -> Floats:
-        wanted = pivot * WINDOW + now - pivot
-        row = np.searchsorted(self.keys, wanted)
-        found = (np.append(self.keys, -1)[row] == wanted) & (now - pivot < WINDOW) & (pivot >= 0)
-        return self.table[np.where(found, row, -1)]
+        """No pivot comes after `now`, and the pivot -1 has no links."""
+        return self.table[self.rows[pivot, np.minimum(now - pivot, WINDOW)]]
 
-    def listed(self) -> tuple[Ints, Ints, Floats]:
-        """The pivots, tokens and posteriors, by pivot and then token."""
-        pivot, later = np.divmod(self.keys, WINDOW)
-        return pivot, pivot + later, self.table[:-1]
+    def pivots(self) -> NDArray[np.bool_]:
+        """By token, whether it ever has a link."""
+        return self.rows[:-1].max(axis=1) > 0
 
 
-def gathered(found: NDArray[np.void], relations: tuple[Relation, ...], reverse: bool) -> Links:
+def among(found: NDArray[np.void], relations: tuple[Relation, ...]) -> NDArray[np.void]:
+    wanted = np.zeros(len(Relation), bool)
+    wanted[list(relations)] = True
+    return found.compress(wanted[found["relation"]])
+
+
+def gathered(
+    found: NDArray[np.void], tokens: int, relations: tuple[Relation, ...], reverse: bool
+) -> Links:
     """The sum of these relations. In `reverse`, the other word is taken for the pivot."""
-    rows = found[np.isin(found["relation"], relations)]
-    pivot, other, now = (rows[name].astype(np.int64) for name in ("pivot", "other", "now"))
-    distance = (other - pivot) * direction(relations[0])
-    pivot = other if reverse else pivot
-    usual = (distance > 0) & (now - pivot < WINDOW)
-    return Links.of(pivot[usual], now[usual], distance[usual], rows["p"][usual])
+    found = among(found, relations)
+    distance = (found["other"] - found["pivot"]) * direction(relations[0])
+    pivot = found["other" if reverse else "pivot"]
+    later = found["now"] - pivot
+    usual = (distance > 0) & (later < WINDOW)
+    place, p = (pivot[usual], later[usual]), found["p"][usual]
+    # The links of one pivot at one token all get the row of the last of them.
+    rows, table = np.zeros((tokens + 1, WINDOW + 1), np.int32), np.zeros((len(p) + 1, WINDOW))
+    rows[place] = np.arange(1, len(table))
+    np.add.at(table, (rows[place], distance[usual]), p)
+    return Links(rows, table)

@@ -84,8 +84,25 @@ class Parses:
 
     def links(self, *relations: Relation, reverse: bool = False) -> Links:
         if (relations, reverse) not in self._links:
-            self._links[relations, reverse] = gathered(self.found, relations, reverse)
+            self._links[relations, reverse] = gathered(
+                self.found, len(self.tokens), relations, reverse
+            )
         return self._links[relations, reverse]
+
+    @cached_property
+    def newest_links(self) -> NDArray[np.void]:
+        """Those that a word makes with an earlier token, as they stand at its end."""
+        now, pivot, other = (self.found[name] for name in ("now", "pivot", "other"))
+        new = (self.word[np.maximum(pivot, other)] == self.word[now]) & (pivot != other)
+        return self.found.compress(new & (now - np.minimum(pivot, other) < WINDOW))
+
+    @cached_property
+    def in_reach(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Each token with each word of its sentence that ends within the window, in that order."""
+        back = self.ends[:, None] - np.arange(WINDOW)
+        word, distance = np.nonzero(back >= np.append(self.first, 0)[self.ends, None])
+        order = np.argsort(token := back[word, distance], kind="stable")
+        return token[order], word[order]
 
     @cached_property
     def types(self) -> tuple[NDArray[np.int64], np.ndarray]:
@@ -106,7 +123,7 @@ class Parses:
 
     def kinds(self, token: NDArray[np.int64], now: NDArray[np.int64]) -> NDArray[np.int64]:
         """What kind of word each token seems to be, after the token `now`."""
-        return self._kinds[token, (now - token).clip(0, WINDOW - 1)]
+        return self._kinds[token, np.minimum(np.maximum(now - token, 0), WINDOW - 1)]
 
     def by_word(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.bincount(self.word, values, len(self.ends)).astype(float)
