@@ -13,7 +13,7 @@ cross-products, nothing here costs anything in the number of rows.
     V          Λ(Λ'·schur·Λ + I)⁻¹Λ', the rest's conditional covariance, as v_rest
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -91,10 +91,8 @@ class Layout:
         return CrossProducts(self, z1_z1, z1_r, r_r)
 
     def spread(self, pairs: Floats) -> Floats:
-        """Values at the pairs as a full matrix: columns by (level, effect)."""
-        full = np.zeros((self.width, self.levels[0], pairs.shape[1]))
-        full[self.columns, self.owner] = pairs
-        return full.reshape(self.width, -1)
+        """Values at the pairs as a full matrix: (level, effect) by columns."""
+        return kernels.spread(pairs, self.index, self.columns, self.width)
 
     def scale(self, roots: list[Floats], matrix: Floats, transpose: bool = False) -> Floats:
         """Λ or Λ' of the later factors times a matrix; further rows pass through."""
@@ -102,11 +100,13 @@ class Layout:
             # Intercepts alone make Λ diagonal, and one pass does.
             counts = [*self.levels[1:], len(matrix) - self.random]
             return (matrix.T * np.repeat([*(root[0, 0] for root in roots[1:]), 1.0], counts)).T
-        out = matrix.copy()
+        matrix, out = np.ascontiguousarray(matrix), np.empty(matrix.shape)
+        out[self.random :] = matrix[self.random :]
         for root, start, end in zip(roots[1:], self.starts, self.starts[1:], strict=False):
-            part = matrix[start:end].reshape((end - start) // len(root), len(root), -1)
-            scaled = part * root[0, 0] if len(root) == 1 else (root.T if transpose else root) @ part
-            out[start:end] = scaled.reshape(out[start:end].shape)
+            shape = (end - start) // len(root), len(root), -1
+            part, scaled = matrix[start:end].reshape(shape), out[start:end].reshape(shape)
+            product = np.multiply if len(root) == 1 else np.matmul
+            product(root.T if transpose else root, part, out=scaled)
         return out
 
     def by_level(self, first: Floats, rest: Floats) -> list[Floats]:
@@ -147,10 +147,27 @@ class CrossProducts:
     z1_z1: Floats  # first factor with itself
     z1_r: Floats  # first factor with the rest
     r_r: Floats  # the rest with itself
+    _latest: dict[bytes, tuple[float, Floats, Floats]] = field(default_factory=dict, init=False)
 
     @cached_property
     def full_z1_r(self) -> Floats:
         return self.layout.spread(self.z1_r)
+
+    def eliminated(self, root: Floats) -> tuple[float, Floats, Floats]:
+        """The first factor's log-determinant, l1_inv_lambda and schur. The last are kept, since
+        the steps that give the Hessian often leave Λ₁ as it was."""
+        if (found := self._latest.get(root.tobytes())) is None:
+            self._latest.clear()
+            layout = self.layout
+            determinant, l1_inv_lambda, l21 = kernels.factor_levels(
+                self.z1_z1, root, self.z1_r, layout.index
+            )
+            if layout.dense:
+                schur = blas.dsyrk(-1.0, layout.spread(l21).T, 1.0, self.r_r.T).T
+            else:
+                kernels.downdate(schur := self.r_r.copy(), l21, layout.index, layout.columns)
+            found = self._latest[root.tobytes()] = determinant, l1_inv_lambda, kernels.mirror(schur)
+        return found
 
 
 class Factorisation:
@@ -159,16 +176,9 @@ class Factorisation:
     def __init__(self, products: CrossProducts, roots: list[Floats]) -> None:
         self.products, self.roots = products, roots
         self.layout = layout = products.layout
-        # eliminate the first factor
-        self.first_determinant, self.l1_inv_lambda, l21 = kernels.factor_levels(
-            products.z1_z1, roots[0], products.z1_r, layout.index
-        )
-        if layout.dense:
-            schur = blas.dsyrk(-1.0, layout.spread(l21).T, 1.0, products.r_r.T, trans=1).T
-        else:
-            kernels.downdate(schur := products.r_r.copy(), l21, layout.index, layout.columns)
+        self.first_determinant, self.l1_inv_lambda, schur = products.eliminated(roots[0])
         # scale what is left, add the penalty, and factor it
-        self.scaled = layout.scale(roots, kernels.mirror(schur), transpose=True)
+        self.scaled = layout.scale(roots, schur, transpose=True)
         system = _by_rows(layout.scale(roots, self.scaled.T, transpose=True))
         system.flat[: layout.random * (layout.width + 1) : layout.width + 1] += 1
         self.lower, failed = lapack.dpotrf(system.T, lower=1, clean=1, overwrite_a=1)
@@ -207,14 +217,19 @@ class Factorisation:
             rest = layout.scale(self.roots, rest)
         return layout.by_level(self.first_effects(right[0], rest), rest)
 
-    def derivative(self, inverse: Floats) -> "Derivative":
+    def derivative(self, inverse: Floats, for_leverage: bool = False) -> "Derivative":
         """The gradient in θ of any function whose derivative in the dense system is `inverse`."""
         layout, products = self.layout, self.products
         half = layout.scale(self.roots, inverse)
         v_rest = _by_rows(layout.scale(self.roots, half.T))
         if layout.dense:
-            z1_r_v = (v_rest @ products.full_z1_r).reshape(layout.width, layout.levels[0], -1)
-            z1_r_v = z1_r_v[layout.columns, layout.owner]
+            if for_leverage:
+                full = products.full_z1_r @ v_rest
+            else:
+                # Z₁'RVR'Z₁ is symmetric, so one triangle of V, doubled, gives it in half the time.
+                np.fill_diagonal(triangle := v_rest.copy(), v_rest.diagonal() / 2)
+                full = blas.dtrmm(2.0, triangle.T, products.full_z1_r.T).T
+            z1_r_v = kernels.at_pairs(full, layout.index, layout.columns)
         else:
             z1_r_v = kernels.times(products.z1_r, v_rest, layout.index, layout.columns)
         total, z1_r_v_r_z1 = kernels.level_blocks(
@@ -222,16 +237,11 @@ class Factorisation:
         )
         slopes = [total @ self.roots[0]]
         for root, start, end in zip(self.roots[1:], layout.starts, layout.starts[1:], strict=False):
-            parts = self.scaled[:, start:end], inverse[:, start:end]
-            if len(root) == 1:  # needs no copies
-                slopes.append(np.einsum("ij,ij->", *parts).reshape(1, 1))
-            else:
-                left, right = (part.reshape(-1, len(root)) for part in parts)
-                slopes.append(left.T @ right)
+            slopes.append(kernels.column_products(self.scaled, inverse, start, end, len(root)))
         return Derivative(2 * layout.pack(slopes), v_rest, z1_r_v, z1_r_v_r_z1)
 
     def leverage(self, derivative: "Derivative") -> Floats:
-        """z'Λ(Λ'Z'WZΛ + I)⁻¹Λ'z for each row, from the derivative of the log-determinant."""
+        """z'Λ(Λ'Z'WZΛ + I)⁻¹Λ'z for each row, from the log-determinant's `for_leverage`."""
         layout = self.layout
         return kernels.leverage(
             layout.codes[0],

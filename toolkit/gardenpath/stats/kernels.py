@@ -121,6 +121,44 @@ def downdate(schur: Floats, l21: Floats, index: Ints, columns: Ints) -> None:
 
 
 @kernel
+def spread(pairs: Floats, index: Ints, columns: Ints, width: int) -> Floats:
+    k = pairs.shape[1]
+    full = np.zeros(((len(index) - 1) * k, width))
+    for at in range(len(index) - 1):
+        for p in range(index[at], index[at + 1]):
+            for i in range(k):
+                full[at * k + i, columns[p]] = pairs[p, i]
+    return full
+
+
+@kernel
+def at_pairs(full: Floats, index: Ints, columns: Ints) -> Floats:
+    """The reverse of `spread`."""
+    k = len(full) // (len(index) - 1)
+    pairs = np.empty((len(columns), k))
+    for at in range(len(index) - 1):
+        for p in range(index[at], index[at + 1]):
+            for i in range(k):
+                pairs[p, i] = full[at * k + i, columns[p]]
+    return pairs
+
+
+@kernel
+def column_products(left: Floats, right: Floats, start: int, end: int, k: int) -> Floats:
+    """Each level's k columns of `left`, transposed, times those of `right`, summed."""
+    total = np.zeros((k, k))
+    for row in range(len(left)):
+        ours, theirs = left[row, start:end], right[row, start:end]
+        for i in range(k):
+            for j in range(k):
+                value = 0.0
+                for at in range((end - start) // k):
+                    value += ours[at * k + i] * theirs[at * k + j]
+                total[i, j] += value
+    return total
+
+
+@kernel
 def mirror(matrix: Floats) -> Floats:
     """Copy the lower triangle over the upper, in strips that stay in the cache."""
     for strip in range(0, len(matrix), 16):
@@ -165,7 +203,9 @@ def level_blocks(
         for p in range(index[at], index[at + 1]):
             for i in range(k):
                 for j in range(k):
-                    sandwich[at, i, j] += z1_r[p, i] * z1_r_v[p, j]
+                    sandwich[at, i, j] += (
+                        z1_r[p, i] * z1_r_v[p, j] + z1_r[p, j] * z1_r_v[p, i]
+                    ) / 2
         for i in range(k):
             for j in range(k):
                 z1_z1_lambda_l1[i, j] = 0.0

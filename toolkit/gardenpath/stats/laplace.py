@@ -147,7 +147,7 @@ class Laplace:
         modes = self._modes(roots, fixed, shape)
         point, weights, factor = modes.point, modes.weights, modes.factor
         score = prior * point.kernel.first
-        direct = factor.derivative(factor.inverse(layout.width))
+        direct = factor.derivative(factor.inverse(layout.width), for_leverage=True)
         # The determinant also moves with the weights, and they with the modes.
         leverage = prior * factor.leverage(direct)
         push = -leverage * point.kernel.third

@@ -76,7 +76,8 @@ def minimise(
             return Optimum(x, found.fun, np.zeros((n, n)), np.zeros(n), x[:0])
         steps = STEP * (1 + np.abs(found.x))
         probes = found.x + np.diag(steps)
-        hessian = np.array([scaled(u)[1] - found.jac for u in probes]).T / steps
+        # The last parameters go first: a step in them can reuse part of the optimum's work.
+        hessian = np.array([scaled(u)[1] - found.jac for u in probes[::-1]])[::-1].T / steps
         curvature, axes = np.linalg.eigh(hessian + hessian.T)
         curved = curvature > FLAT * curvature[-1]
         inverse = 2 * (axes[:, curved] / curvature[curved]) @ axes[:, curved].T
