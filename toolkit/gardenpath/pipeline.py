@@ -12,7 +12,7 @@ import pandas as pd
 from gardenpath.predictors import check as checking
 from gardenpath.predictors.predict import Names, make_job, predict_batches
 from gardenpath.reading.merge import merge_times
-from gardenpath.reading.raw import Raw, read_times
+from gardenpath.reading.raw import Layout, Raw, read_times
 from gardenpath.reading.sentences import as_stimuli, sentences_in
 from gardenpath.stimuli import Stimuli
 from gardenpath.tables import plain
@@ -76,7 +76,8 @@ def merge(
     >>> len(merged) == len(times), "surprisal" in merged
     (True, True)
     """
-    times = read_times(reading_times, format, columns, pattern, wide, keep, time_unit, key)
+    layout = Layout(format, columns or {}, pattern, wide, keep, time_unit)
+    times = read_times(reading_times, layout, key)
     table = sentences_in(times) if stimuli is None else _table(stimuli)
     return plain(
         merge_times(times, table, by, lambda s, unit: predict(s, unit, predictors, jobs, **options))

@@ -174,7 +174,7 @@ def linking(
     from gardenpath.pipeline import predict
     from gardenpath.predictors.linking import OURS, WITH_LM, needs
     from gardenpath.reading.effects import match_effects
-    from gardenpath.reading.raw import read_times
+    from gardenpath.reading.raw import Layout, read_times
     from gardenpath.training.linking import (
         fit_to_effects,
         fit_to_times,
@@ -184,7 +184,7 @@ def linking(
 
     refuse_overwrite(output, [reading_times, stimuli, *(effects or ())])
     costs = WITH_LM if with_lm else OURS
-    times = read_times(reading_times, columns=pairs(columns, "--columns"))
+    times = read_times(reading_times, Layout(columns=pairs(columns, "--columns")))
     function = fit_to_times(
         with_mean_times(predict(stimuli, predictors=needs(*costs)), times), costs
     )

@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -31,8 +31,32 @@ from gardenpath.tables import located, origin, plain, write_table
 from gardenpath.tables.places import file_numbers, stacked
 from gardenpath.tables.types import as_declared
 
-__all__ = ["FORMATS", "Experiment", "Raw", "files_in", "read", "read_experiment", "read_times"]
+__all__ = [
+    "FORMATS",
+    "Experiment",
+    "Layout",
+    "Raw",
+    "files_in",
+    "read",
+    "read_experiment",
+    "read_times",
+]
 logger = logging.getLogger("gardenpath")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a user says about the files. `read` explains each."""
+
+    format: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    pattern: str | None = None
+    wide: str | None = None
+    keep: Collection[str] = ()
+    time_unit: str | None = None
+
+
+DETECTED = Layout()
 
 
 @dataclass(frozen=True)
@@ -44,18 +68,11 @@ class Experiment:
 
 
 def read_times(
-    sources: Raw,
-    format: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    pattern: str | None = None,
-    wide: str | None = None,
-    keep: Collection[str] = (),
-    time_unit: str | None = None,
-    key: str | Path | None = None,
+    sources: Raw, layout: Layout = DETECTED, key: str | Path | None = None
 ) -> pd.DataFrame:
     """As `read`, with each row's place in its file kept for messages."""
     refuse_overwrite(key, paths_in(sources))
-    experiment = read_experiment(sources, format, columns, pattern, wide, keep, time_unit)
+    experiment = read_experiment(sources, layout)
     for note in experiment.notes:
         logger.warning(note)
     if key and _tells_more(experiment.key):
@@ -86,22 +103,16 @@ def read(
     >>> len(read("times.csv", columns={"rt": "latency"})) == len(times)
     True
     """
-    return plain(read_times(sources, format, columns, pattern, wide, keep, time_unit, key))
+    layout = Layout(format, columns or {}, pattern, wide, keep, time_unit)
+    return plain(read_times(sources, layout, key))
 
 
-def read_experiment(
-    sources: Raw,
-    format: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    pattern: str | None = None,
-    wide: str | None = None,
-    keep: Collection[str] = (),
-    time_unit: str | None = None,
-) -> Experiment:
+def read_experiment(sources: Raw, layout: Layout = DETECTED) -> Experiment:
     """The times that `read_times` gives, with the readers' key and the notes on them."""
     notes: list[str] = []
-    files, columns = files_in(sources, notes), columns or {}
-    keep = [keep] if isinstance(keep, str) else keep
+    files = files_in(sources, notes)
+    columns, pattern, wide = layout.columns, layout.pattern, layout.wide
+    keep = [layout.keep] if isinstance(layout.keep, str) else layout.keep
     inputs = [sources] if isinstance(sources, pd.DataFrame) else files
     if not inputs:
         raise InputError("No reading times are given. Name a file or a folder.")
@@ -110,7 +121,7 @@ def read_experiment(
     kinds: dict[tuple[str, str | None], dict[int, pd.DataFrame]] = defaultdict(dict)
     names, logged = [], []
     for at, source in enumerate(inputs):
-        kind, cells, delimiter = cells_of(source, format, needed)
+        kind, cells, delimiter = cells_of(source, layout.format, needed)
         if cells.empty:
             raise InputError(f"{origin(cells)}: the table has no rows.")
         aliases = {"subject": ALIASES["subject"]} if kind == "table" else ALIASES
@@ -124,7 +135,9 @@ def read_experiment(
         part = without_sources(_words(kind, log), columns, keep)
         part = with_pattern(part, pattern) if pattern else part
         part = _with_items(part) if kind == "table" else with_labels(part)
-        parts.append(in_milliseconds(with_choices(part), time_unit, FORMATS[kind].units, notes))
+        parts.append(
+            in_milliseconds(with_choices(part), layout.time_unit, FORMATS[kind].units, notes)
+        )
     table = _joined(parts)
     for name in keep:
         choose(name, list(table.columns.drop(SESSION)), "column or form field to keep:")

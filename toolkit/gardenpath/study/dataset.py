@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from importlib.util import find_spec
 from typing import Any
 
@@ -24,7 +24,7 @@ from gardenpath.reading.cleaning import (
 from gardenpath.reading.design import design_flaws
 from gardenpath.reading.landmarks import PAUSES, with_landmarks
 from gardenpath.reading.merge import Predict, merge_times
-from gardenpath.reading.raw import read_experiment
+from gardenpath.reading.raw import Layout, read_experiment
 from gardenpath.reading.regions import by_region
 from gardenpath.reading.rescaling import (
     FEWEST_FILLERS,
@@ -194,8 +194,8 @@ def _read(study: Study) -> tuple[pd.DataFrame, pd.DataFrame, list[str], dict[str
         simulate = simulate_fixations if set(study.spec.measures) - {"rt"} else simulate_times
         times = simulate(predictors_for(study, stimuli), data.simulate, study.spec.seed)
         return stimuli, times, [], {}
-    options = data.model_dump(include={"format", "columns", "pattern", "wide", "keep", "time_unit"})
-    experiment = read_experiment(study.reading_times(), **options)
+    layout = Layout(**data.model_dump(include={option.name for option in fields(Layout)}))
+    experiment = read_experiment(study.reading_times(), layout)
     times = experiment.times
     word = [name for name in ("item", "condition", "position", "region") if name in times]
     if "subject" not in times and times.duplicated(word).any():

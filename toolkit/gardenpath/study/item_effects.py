@@ -8,7 +8,7 @@ from gardenpath.predictors.explain import explain
 from gardenpath.predictors.linking import OURS, needs
 from gardenpath.reading.effects import Effects as Matched
 from gardenpath.reading.effects import match_effects
-from gardenpath.reading.raw import read_times
+from gardenpath.reading.raw import Layout, read_times
 from gardenpath.reading.rescaling import rescaled_column
 from gardenpath.reading.sentences import as_stimuli
 from gardenpath.report.item_effects import GROUP_MEAN, OBSERVED, ON_TEXT, PREDICTED, ItemEffects
@@ -92,7 +92,7 @@ def _predicted(
     if not spec.ordinary_stimuli:
         raise InputError(f"{study.path}: ordinary_times needs ordinary_stimuli.")
     text = predictors_for(study, as_stimuli(study.find(spec.ordinary_stimuli)), names=needs(*OURS))
-    times = read_times(study.find(spec.ordinary_times), columns=spec.ordinary_columns)
+    times = read_times(study.find(spec.ordinary_times), Layout(columns=spec.ordinary_columns))
     linking = fit_to_times(with_mean_times(text, times))
     return {
         PREDICTED: cross_validated_effects(linking, words, effects),

@@ -11,7 +11,7 @@ from gardenpath.errors import InputError
 from gardenpath.predictors.columns import earlier
 from gardenpath.predictors.linking import LAGS, OURS, WITH_LM, Linking, cost, needs
 from gardenpath.reading.effects import Effects, match_effects
-from gardenpath.reading.raw import read_times
+from gardenpath.reading.raw import Layout, read_times
 from gardenpath.reading.sentences import as_stimuli
 from gardenpath.report.item_effects import OBSERVED, PEER, PREDICTED, WITH_PEER, ItemEffects
 from gardenpath.report.scoreboard import Scores
@@ -52,7 +52,7 @@ class Board:
 
     def timed(self, stimuli: str, times: str, columns: dict[str, str]) -> pd.DataFrame:
         return with_mean_times(
-            self.words(stimuli), read_times(self.study.find(times), columns=columns)
+            self.words(stimuli), read_times(self.study.find(times), Layout(columns=columns))
         )
 
     def corpus(self, corpus: Corpus) -> pd.DataFrame:
