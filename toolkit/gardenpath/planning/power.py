@@ -1,7 +1,6 @@
 """Power by simulation: from a design, a pilot, or the model's predictions for new stimuli."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
@@ -12,7 +11,7 @@ from gardenpath.planning.noise import PRESETS
 from gardenpath.planning.sample_size import smallest_sample
 from gardenpath.stats.fitting import fit
 from gardenpath.stats.model import MixedResults
-from gardenpath.stats.power import from_means, from_pilot, power_curve
+from gardenpath.stats.power import Runs, from_means, from_pilot, power_curve
 from gardenpath.tables import Source, label_key, read_table
 
 SPILLOVER = 2
@@ -100,13 +99,12 @@ def power(
         predicted = _predicted_means(source, region, conditions)
         scenario = from_means(predicted, sds["subject"], sds["slope"], sds["residual"], effect)
         step = predicted["condition"].nunique()
-    running: dict[str, Any] = {"simulations": simulations, "alpha": alpha, "seed": seed}
-    running |= {"jobs": jobs, "scheduler": scheduler}
+    runs = Runs(simulations, alpha, seed, jobs, scheduler)
     if target is None:
-        return power_curve(scenario, SUBJECTS if subjects is None else subjects, items, **running)
+        return power_curve(scenario, SUBJECTS if subjects is None else subjects, items, runs)
     if subjects is not None:
         raise InputError("Give numbers of subjects to try, or a target power, but not both.")
-    return smallest_sample(scenario, target, items, step, **running)
+    return smallest_sample(scenario, target, items, step, runs)
 
 
 def _predicted_means(

@@ -27,6 +27,17 @@ NEGLIGIBLE_MS = 5  # a predicted difference below this is a by-product of wordin
 
 
 @dataclass(frozen=True)
+class Runs:
+    """How each size of experiment is simulated and tested."""
+
+    simulations: int
+    alpha: float
+    seed: int
+    jobs: int
+    scheduler: str | None
+
+
+@dataclass(frozen=True)
 class Scenario:
     """The truth to simulate from, and the test to make."""
 
@@ -186,17 +197,14 @@ def _latin_square(item: Codes, condition: Factor) -> Pilot:
 def power_curve(
     scenario: Scenario,
     subjects: Sequence[int],
-    items: Sequence[int] | None = None,
-    simulations: int = 200,
-    alpha: float = 0.05,
-    seed: int = 0,
-    jobs: int = 1,
-    scheduler: str | None = None,
+    items: Sequence[int] | None,
+    runs: Runs,
 ) -> pd.DataFrame:
     """The share of simulated experiments that reject, with its exact 95% interval.
 
     An experiment too small to estimate the effect does not reject, and is counted as `untestable`.
     """
+    simulations, alpha = runs.simulations, runs.alpha
     if items is None or len(items) == 0:
         items = [scenario.pilot.units["items"].size]
     elif scenario.pilot.units["items"].size == 1 and max(items) > 1:
@@ -211,7 +219,8 @@ def power_curve(
     sizes = list(product(subjects, items))
     starts = range(0, simulations, BATCH)
     tasks = [(*size, range(at, min(at + BATCH, simulations))) for size in sizes for at in starts]
-    batches = run_tasks(partial(_p_values, scenario, seed), tasks, "Simulating", jobs, scheduler)
+    work = partial(_p_values, scenario, runs.seed)
+    batches = run_tasks(work, tasks, "Simulating", runs.jobs, runs.scheduler)
     p = np.concatenate(list(batches)).reshape(len(sizes), -1)
     hits = (p < alpha).sum(axis=1)
     bounds = [stats.binomtest(int(hit), simulations).proportion_ci() for hit in hits]
