@@ -18,6 +18,9 @@ from gardenpath.stats.bayes.spreads import dispersed, entries_of, patterns, pull
 from gardenpath.stats.kernels import Floats, Ints, kernel
 
 SERIES = 12  # terms of a Pólya-Gamma variable that are drawn; the rest add their mean
+# Plain tuples, which numba takes as fast as separate arrays.
+Basis = tuple[Ints, Floats, Floats]  # from a position to the effects: links, centre and mixing
+Rows = tuple[np.ndarray, Floats, Floats, Floats, Floats]  # as `_likelihood` unpacks them
 
 
 class BinomialDensity:
@@ -31,30 +34,30 @@ class BinomialDensity:
         self.free = np.flatnonzero(model.students[2])
         self.priors = np.array([model.fixed[at].prior.coded for at in self.free]).reshape(-1, 4)
         self.ends = np.cumsum([0, *(g.size * sum(g.blocks) for g in design.groups)])
-        self.links = _links(model, self.ends)
+        links = _links(model, self.ends)
         x, count = model.x[:, self.free], len(self.free)
         # Each row's columns, as places among the fixed effects followed by the random ones.
-        places = [np.broadcast_to(np.arange(count), x.shape)] + [
+        columns = [np.broadcast_to(np.arange(count), x.shape)] + [
             count + start + g.codes[:, None] * sum(g.blocks) + np.arange(sum(g.blocks))
             for g, start in zip(design.groups, self.ends, strict=False)
         ]
-        self.places = np.ascontiguousarray(np.hstack(places), np.uint32)
-        self.values = np.ascontiguousarray(
-            np.hstack([x, *(g.columns.values for g in design.groups)])
-        )
-        starts = np.arange(rows + 1) * self.values.shape[1]
+        places = np.ascontiguousarray(np.hstack(columns), np.uint32)
+        values = np.ascontiguousarray(np.hstack([x, *(g.columns.values for g in design.groups)]))
+        starts = np.arange(rows + 1) * values.shape[1]
         self.matrix = sparse.csr_array(
-            (self.values.ravel(), self.places.ravel(), starts), (rows, count + self.ends[-1])
+            (values.ravel(), places.ravel(), starts), (rows, count + self.ends[-1])
         )
         share = (self.successes.sum() + 0.5) / (self.trials.sum() + 1)
         weighted = x.T * self.trials * share * (1 - share)
         covariance = np.linalg.inv(weighted @ x + np.diag(self.priors[:, 3] ** -2))
-        self.centre = covariance @ weighted @ (logit(share) - self.offset)
-        self.mixing = np.ascontiguousarray(
+        centre = covariance @ weighted @ (logit(share) - self.offset)
+        mixing = np.ascontiguousarray(
             np.hstack(
                 [np.linalg.cholesky(covariance), -covariance @ (weighted @ self.matrix)[:, count:]]
             )
         )
+        self.basis: Basis = links, centre, mixing
+        self.rows: Rows = places, values, self.successes, self.trials, self.offset
         self.size = len(self.spreads.shapes) + self.matrix.shape[1]
 
     def start(self, rng: np.random.Generator) -> Floats:
@@ -62,19 +65,7 @@ class BinomialDensity:
         return np.concatenate([roots, rng.uniform(-2, 2, self.size - len(roots))])
 
     def __call__(self, position: Floats) -> tuple[float, Floats]:
-        return _density(
-            position,
-            *self.spreads,
-            self.links,
-            self.centre,
-            self.mixing,
-            self.priors,
-            self.places,
-            self.values,
-            self.successes,
-            self.trials,
-            self.offset,
-        )
+        return _density(position, *self.spreads, self.basis, self.priors, self.rows)
 
     def _unpacked(self, position: Floats) -> tuple[Floats, Floats, Floats]:
         """The roots' entries, the effects, and every coefficient of the centred columns."""
@@ -82,7 +73,7 @@ class BinomialDensity:
             entries_of(position, self.spreads.starts),
             np.zeros(len(self.model.fixed)),
         )
-        effects = _effects(position[len(entries) :], entries, self.links, self.centre, self.mixing)
+        effects = _effects(position[len(entries) :], entries, self.basis)
         centred[self.free] = effects[: len(self.free)]
         return entries, effects, centred
 
@@ -139,7 +130,8 @@ def _links(model: Model, starts: Ints) -> Ints:
 
 
 @kernel
-def _effects(moved: Floats, entries: Floats, links: Ints, centre: Floats, mixing: Floats) -> Floats:
+def _effects(moved: Floats, entries: Floats, basis: Basis) -> Floats:
+    links, centre, mixing = basis
     fixed = len(centre)
     effects, beta = np.zeros(len(moved)), centre.copy()
     effects[:fixed] = moved[:fixed]
@@ -153,14 +145,8 @@ def _effects(moved: Floats, entries: Floats, links: Ints, centre: Floats, mixing
 
 
 @kernel
-def _likelihood(
-    effects: Floats,
-    places: np.ndarray,
-    values: Floats,
-    successes: Floats,
-    trials: Floats,
-    offset: Floats,
-) -> tuple[float, Floats]:
+def _likelihood(effects: Floats, rows: Rows) -> tuple[float, Floats]:
+    places, values, successes, trials, offset = rows
     total, product, slopes = 0.0, 1.0, np.zeros(len(effects))
     for row in range(len(places)):
         eta = offset[row]
@@ -185,19 +171,14 @@ def _density(
     starts: Ints,
     sd_priors: Floats,
     shapes: Floats,
-    links: Ints,
-    centre: Floats,
-    mixing: Floats,
+    basis: Basis,
     priors: Floats,
-    places: np.ndarray,
-    values: Floats,
-    successes: Floats,
-    trials: Floats,
-    offset: Floats,
+    rows: Rows,
 ) -> tuple[float, Floats]:
+    links, centre, mixing = basis
     entries, moved, fixed = entries_of(position, starts), position[starts[-1] :], len(centre)
-    effects = _effects(moved, entries, links, centre, mixing)
-    total, slopes = _likelihood(effects, places, values, successes, trials, offset)
+    effects = _effects(moved, entries, basis)
+    total, slopes = _likelihood(effects, rows)
     by_beta = slopes[:fixed].copy()
     slopes[:fixed] = 0
     for row in range(fixed):
