@@ -102,3 +102,15 @@ def test_a_notebook_gets_the_studys_numbers(run_study, simulated, stimuli):
     study = run_study("[cleaning]\nsd = 2\n" + model(formula), times).fits["model m"]
     own = gp.fit(gp.spillover(gp.clean(merged, "s.toml"), "surprisal"), formula)
     pd.testing.assert_series_equal(own.params, study.params, atol=1e-6)
+
+
+@pytest.mark.parametrize("between", ["'load'", "{ load = ['low', 'high'] }"])
+def test_simulated_readers_have_one_level_of_a_factor_between_them(run_study, stimuli, between):
+    if between == "'load'":
+        stimuli = stimuli.merge(pd.DataFrame({"load": ["low", "high"]}), "cross")
+        stimuli["condition"] += "_" + stimuli["load"]
+    study = run_study(f"simulate = 8\nbetween = {between}\nreading_times = []", sentences=stimuli)
+    assert (study.data.groupby("subject")["load"].nunique() == 1).all()
+    readers = study.data.groupby(["item", "condition", "load"])["subject"].nunique()
+    assert readers.tolist() == [2] * 24
+    assert not any("unusual numbers" in finding for finding in study.findings)

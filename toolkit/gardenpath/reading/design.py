@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from gardenpath.errors import counted
 from gardenpath.stimuli import word_table
 
 
@@ -14,10 +15,6 @@ class Flaw:
     name: str
     text: str
     cases: pd.DataFrame
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def design_flaws(times: pd.DataFrame, stimuli: pd.DataFrame) -> list[Flaw]:
@@ -46,8 +43,11 @@ def _balance(trials: pd.DataFrame) -> list[Flaw]:
             f"condition has {counted(high, 'reader')} and another {low}."
         )
         flaws.append(Flaw("lists", text, uneven.reset_index()))
-    cells = trials.groupby(["subject", "condition"])["n"].sum().unstack(fill_value=0)
-    if len(odd := cells[(cells - cells.median()).abs().max(axis=1) > 1]):
+    # With a factor between readers, each lacks some conditions altogether.
+    cells = trials.groupby(["subject", "condition"])["n"].sum().unstack()
+    totals, kinds = cells.sum(axis=1), cells.count(axis=1)
+    unusual = (cells - cells.median()).abs().max(axis=1) > 1
+    if len(odd := cells[unusual | ((totals - totals.median()).abs() > kinds)]):
         text = f"{counted(len(odd), 'reader')} saw the conditions in unusual numbers."
         flaws.append(Flaw("readers", text, trials[trials["subject"].isin(odd.index)]))
     return flaws

@@ -6,19 +6,25 @@ import pandas as pd
 READER_SD, TRIAL_SD, WORD_SD = 0.25, 0.1, 0.28  # of log times
 
 
-def simulate_times(words: pd.DataFrame, subjects: int, seed: int) -> pd.DataFrame:
-    """A Latin square, with log-normal noise around each word's `predicted_ms`."""
+def simulate_times(
+    words: pd.DataFrame, subjects: int, seed: int, between: str | None = None
+) -> pd.DataFrame:
+    """A Latin square, with log-normal noise around each word's `predicted_ms`. A reader gets one
+    level of the column `between`, and the rows that have none."""
     rng = np.random.default_rng(seed)
     item, items = pd.factorize(words["item"])
+    group = pd.factorize(words[between])[0] if between else np.zeros(len(words), int)
+    groups = max(group.max() + 1, 1)
     version = (
-        words.groupby("item")["condition"]
+        words.groupby([item, group])["condition"]
         .transform(lambda c: pd.factorize(c.fillna(""))[0])
         .astype(int)
     )
-    versions = version.groupby(item).transform("max") + 1
+    versions = version.groupby([item, group]).transform("max") + 1
     readers = []
     for subject in range(subjects):
-        seen = (version == (item + subject) % versions).to_numpy()
+        turn, own = divmod(subject, groups)
+        seen = (version == (item + turn) % versions).to_numpy() & np.isin(group, (own, -1))
         noise = rng.normal(0, READER_SD) + rng.normal(0, TRIAL_SD, len(items))[item[seen]]
         noise += rng.normal(0, WORD_SD, seen.sum())
         times = words.loc[seen, ["item", "condition", "position", "word"]].assign(
@@ -30,10 +36,12 @@ def simulate_times(words: pd.DataFrame, subjects: int, seed: int) -> pd.DataFram
     return pd.concat(readers, ignore_index=True)
 
 
-def simulate_fixations(words: pd.DataFrame, subjects: int, seed: int) -> pd.DataFrame:
+def simulate_fixations(
+    words: pd.DataFrame, subjects: int, seed: int, between: str | None = None
+) -> pd.DataFrame:
     """The measures of eye-tracking, in the same design. Short words are often skipped, and hard
     ones are read for longer and more often left by a regression."""
-    times = simulate_times(words, subjects, seed)
+    times = simulate_times(words, subjects, seed, between)
     rng, count = np.random.default_rng([seed, 1]), len(times)
     pace = times.pop("rt").to_numpy() / words["predicted_ms"].median()
     reader = pd.factorize(times["subject"])[0]

@@ -191,9 +191,7 @@ def _read(study: Study) -> tuple[pd.DataFrame, pd.DataFrame, list[str], dict[str
     tables = [as_stimuli(path) for path in study.stimuli()]
     stimuli = (as_stimuli(pd.concat(tables)) if tables[1:] else tables[0]) if tables else None
     if data.simulate and stimuli is not None:
-        simulate = simulate_fixations if set(study.spec.measures) - {"rt"} else simulate_times
-        times = simulate(predictors_for(study, stimuli), data.simulate, study.spec.seed)
-        return stimuli, times, [], {}
+        return stimuli, _simulated(study, stimuli), [], {}
     layout = Layout(**data.model_dump(include={option.name for option in fields(Layout)}))
     experiment = read_experiment(study.reading_times(), layout)
     times = experiment.times
@@ -205,6 +203,21 @@ def _read(study: Study) -> tuple[pd.DataFrame, pd.DataFrame, list[str], dict[str
         )
     key = {"readers": experiment.key} if len(experiment.key) else {}
     return sentences_in(times) if stimuli is None else stimuli, times, [*experiment.notes], key
+
+
+def _simulated(study: Study, stimuli: pd.DataFrame) -> pd.DataFrame:
+    spec, words = study.spec, predictors_for(study, stimuli)
+    simulate = simulate_fixations if set(spec.measures) - {"rt"} else simulate_times
+    readers, between = spec.data.simulate or 0, spec.data.between
+    if not between:
+        return simulate(words, readers, spec.seed)
+    if isinstance(between, str):
+        column = choose(between, stimuli.columns, "column of the stimuli in 'between':")
+        return simulate(words, readers, spec.seed, column)
+    ((name, levels),) = between.items()
+    copies = pd.concat([words.assign(**{name: level}) for level in levels], ignore_index=True)
+    times = simulate(copies, readers, spec.seed, name)
+    return times.assign(**{name: np.take(levels, pd.factorize(times["subject"])[0], mode="wrap")})
 
 
 def _predictors(study: Study, stimuli: pd.DataFrame, by: str, mentioned: set[str]) -> pd.DataFrame:

@@ -30,6 +30,7 @@ class Data(Settings):
     stimuli: Several = []
     reading_times: Several = []
     simulate: int | None = Field(default=None, ge=4, le=5000)  # readers
+    between: str | dict[str, list[str]] = {}  # of those: a column of the stimuli, or their groups
     format: str | None = None
     columns: dict[str, str] = {}
     pattern: str | None = None
@@ -262,6 +263,14 @@ def read_study(path: Path) -> StudyFile:
     if data.simulate and data.reading_times:
         raise InputError(
             f"{path}: now that there are reading_times, delete the line with simulate."
+        )
+    if isinstance(data.between, dict) and [len(v) > 1 for v in data.between.values()] not in (
+        [],
+        [True],
+    ):
+        raise InputError(
+            f'{path}: between is one factor: a column of the stimuli, as "load", or groups of '
+            'readers, as { group = ["L1", "L2"] }.'
         )
     if data.simulate and not data.stimuli:
         raise InputError(f"{path}: simulate needs stimuli.")
