@@ -103,3 +103,8 @@ def test_the_command_writes_json_for_jspsych_and_spares_its_input(command, tmp_p
     rows = json.loads((tmp_path / "lists.json").read_text())
     assert len(rows) == 16 and "Owl 1 hoots, in a." in {row["text"] for row in rows}
     assert command("lists", "items.csv", "-o", "items.csv").returncode == 2
+
+
+def test_a_line_break_in_a_cell_does_not_reach_the_lists():
+    found = gp.lists(["An owl\nhoots. ", "Frogs / jump."])
+    assert sorted(found["sentence"]) == ["An owl hoots.", "Frogs / jump."]

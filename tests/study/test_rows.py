@@ -114,3 +114,16 @@ def test_simulated_readers_have_one_level_of_a_factor_between_them(run_study, st
     readers = study.data.groupby(["item", "condition", "load"])["subject"].nunique()
     assert readers.tolist() == [2] * 24
     assert not any("unusual numbers" in finding for finding in study.findings)
+
+
+def test_an_unknown_factor_is_answered_with_the_users_own_columns(run_study, stimuli):
+    model = "[[models]]\nname = 'm'\nformula = '~ zzz + (1 | subject)'"
+    with pytest.raises(gp.InputError, match="model 'm': the formula names 'zzz'.* attractor, "):
+        run_study(model, sentences=stimuli.assign(attractor="plural"))
+
+
+def test_a_restricted_study_does_not_list_its_contexts(run_study, stimuli):
+    model = "restricted = true\n[[models]]\nname = 'm'\nformula = '~ context'"
+    contexts = ["It had rained all day.", "The sun was out."] * 6
+    with pytest.raises(gp.InputError, match="values of 'context'"):
+        run_study(model, sentences=stimuli.assign(context=contexts))

@@ -7,7 +7,7 @@ from math import lcm
 import numpy as np
 import pandas as pd
 
-from gardenpath.errors import InputError, choose, counted, some
+from gardenpath.errors import InputError, counted, some, suggestion
 from gardenpath.planning.order import interleaved, shortest_run, shuffled
 from gardenpath.stimuli import Stimuli, is_filler, is_kind, read_stimuli, regions_of
 from gardenpath.tables import label_key, origin, plain, refuse, with_columns
@@ -51,9 +51,13 @@ def lists(
     shared = _named_apart(shared, items)
     groups = [items]
     if between:
-        column = choose(between, items.columns, "column")
-        refuse(items, items[column].isna(), column, "but it decides the row's lists.")
-        groups = [rows for _, rows in items.groupby(column, sort=False, observed=True)]
+        if between not in items:
+            raise InputError(
+                f"{origin(table)} has no column '{between}'. {suggestion(between, items.columns)} "
+                "Groups of readers who see the same sentences need no --between."
+            )
+        refuse(items, items[between].isna(), between, "but it decides the row's lists.")
+        groups = [rows for _, rows in items.groupby(between, sort=False, observed=True)]
     square = [rows for group in groups for rows in _latin_square(group)]
     if not 1 <= orders <= MOST_LISTS // len(square):
         raise InputError(f"Give from 1 to {MOST_LISTS // len(square)} orders of each list.")
@@ -65,6 +69,7 @@ def lists(
     whole = plain(pd.concat([rows.astype(object) for rows in ordered])).infer_objects()
     if (whole["regions"].fillna("") == "").all():
         whole = whole.drop(columns="regions")
+    whole["sentence"] = whole["sentence"].str.split().str.join(" ")  # one line for each row
     # PCIbex takes the last column that is named `list` or `group` for its lists.
     added = {
         "text": [" ".join(map(" ".join, regions_of(text))) for text in whole["sentence"]],

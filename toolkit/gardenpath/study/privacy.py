@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from gardenpath.errors import InputError
+from gardenpath.passages import has_context
 from gardenpath.stats.variables import columns_of
 from gardenpath.stimuli import regions_of
 from gardenpath.study.dataset import Dataset
@@ -17,10 +18,11 @@ def refuse_sentences(study: Study, dataset: Dataset, variables: Iterable[str]) -
         return
     wanted = {name.lower() for variable in variables for name in columns_of(variable)}
     sentences = set(map(_words, dataset.stimuli["sentence"]))
+    texts = ["word", "text", *(["context"] if has_context(dataset.stimuli) else [])]
     for name, values in dataset.rows.items():
         if str(name).lower() not in wanted or pd.api.types.is_numeric_dtype(values):
             continue
-        if name in ("word", "text") or not sentences.isdisjoint(map(_words, values.unique())):
+        if name in texts or not sentences.isdisjoint(map(_words, values.unique())):
             raise InputError(
                 f"the report would list the values of '{name}', which hold the restricted "
                 "sentences. Use a column of labels in its place, or make it a random effect."

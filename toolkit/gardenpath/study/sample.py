@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gardenpath.errors import InputError
+from gardenpath.errors import InputError, suggestion
+from gardenpath.predictors.catalogue import COLUMNS
 from gardenpath.reading.answers import choice_column
 from gardenpath.reading.cleaning import SKIPPED, TRANSFORMS, first_failed, set_aside
 from gardenpath.reading.kinds import is_duration
@@ -66,7 +67,18 @@ def responses(study: Study, dataset: Dataset) -> list[Response]:
 
 
 def columns_named(rows: pd.DataFrame, variables: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(find_column(rows, c) for v in variables for c in columns_of(v)))
+    return list(dict.fromkeys(_column(rows, c) for v in variables for c in columns_of(v)))
+
+
+def _column(rows: pd.DataFrame, name: str) -> str:
+    """The choices that an error offers begin with the user's own columns."""
+    try:
+        return find_column(rows, name)
+    except InputError:
+        known = sorted(rows.columns, key=lambda column: column.partition("_lag")[0] in COLUMNS)
+        raise InputError(
+            f"the formula names '{name}', which is not a column. {suggestion(name, known)}"
+        ) from None
 
 
 def sample_for(dataset: Dataset, response: str, predictors: Iterable[str], where: Where) -> Sample:
