@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import gardenpath as gp
-from gardenpath.report import figures
+from gardenpath.report import figures, tables
+from gardenpath.report.findings import term_names
 from gardenpath.report.labels import Labels
 from gardenpath.report.models import wording_for
 from gardenpath.report.tables import rounded
@@ -63,6 +64,28 @@ def test_labels_reach_the_findings_and_the_manuscripts_tables_but_not_the_csv(ru
     model = "[[models]]\nname = 'm'\nformula = '~ condition + (1 | subject)'\n"
     study = run_study(f"[labels]\ncondition = 'comma'\nunambiguous = 'present'\n{model}")
     assert "effect of comma: reading time was" in " ".join(study.findings)
-    tables = study.report.parent / "tables"
-    assert "comma {[}present vs ambiguous{]}" in (tables / "model-m.tex").read_text()
-    assert "conditionunambiguous" in (tables / "model-m.csv").read_text()
+    folder = study.report.parent / "tables"
+    assert "comma {[}present vs ambiguous{]}" in (folder / "model-m.tex").read_text()
+    assert "conditionunambiguous" in (folder / "model-m.csv").read_text()
+
+
+def test_a_three_way_interaction_is_a_difference_between_two_way_ones(trials):
+    flat = trials.assign(rt=trials["rt"] / trials["ms"] * 400, group="L1")
+    fit = gp.fit(pd.concat([trials.assign(group="L2"), flat]), "log(rt) ~ load * kind * group")
+    scale = scale_of(fit, {})
+    last = wording_for(fit, scale, Labels()).finding(term_effects(fit, scale, fit.anova())[-1])
+    assert "interaction of load, kind and group" in last
+    assert "load (hard − easy) × kind (p − q) was 80 ms larger for L2 than for L1" in last
+
+
+def test_a_random_slope_is_not_placed_at_a_level_of_another_factor(trials):
+    fit = gp.fit(trials, "log(rt) ~ load * kind")
+    assert term_names(fit, placed=False)["loadhard"] == "load [hard vs easy]"
+
+
+def test_a_word_table_gives_each_column_room_for_its_longest_word():
+    numbers = {name: [-0.0123] for name in "abcdef"}
+    table = pd.DataFrame({"effect": ["interaction"], "comparison": ["a long name " * 9], **numbers})
+    widths = tables._inches(table)
+    assert sum(widths) == pytest.approx(6.5)
+    assert widths[0] >= tables.CELL_MARGINS + 11 * tables.CHARACTER

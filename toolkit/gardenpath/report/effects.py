@@ -3,7 +3,7 @@
 study/term_effects.py computes them. Each finding begins in lower case.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -63,11 +63,11 @@ class Wording:
 
     def finding(self, effect: TermEffect) -> str:
         names = [self.labels.variable(name) for name in effect.term]
-        what = f"interaction of {' and '.join(names)}" if names[1:] else f"effect of {names[0]}"
+        what = f"interaction of {_listed(names)}" if names[1:] else f"effect of {names[0]}"
         what = f"main {what}" if effect.over and not names[1:] else what
         scopes = {"averaged over": effect.over, "at the mean of": effect.held}
         scope = "".join(
-            f", {words} {' and '.join(map(self.labels.variable, variables))}"
+            f", {words} {_listed([*map(self.labels.variable, variables)])}"
             for words, variables in scopes.items()
             if variables
         )
@@ -84,19 +84,18 @@ class Wording:
         whole, *simple = effect.contrasts
         if not names[1:]:
             return f"{claim}: {self._difference(whole)}."
+        larger, smaller = map(self.labels, whole.levels[effect.term[-1]])
+        size = f"{self._size(whole.estimate)} larger for {larger} than for {smaller}"
+        size += f" {self._test(whole)}"
         if not simple:
-            size = f"{self._size(whole.estimate)} {self._test(whole)}"
-            return f"{claim}: {self._name(whole)} was {size}."
-        larger, smaller = map(self.labels, whole.levels[effect.term[1]])
+            inner = replace(whole, levels={name: whole.levels[name] for name in effect.term[:-1]})
+            return f"{claim}: the interaction {self._name(inner)} was {size}."
         pair = " − ".join(map(self.labels, whole.levels[effect.term[0]]))
         parts = (
             f"{self._size(part.estimate)} for {level} {self._test(part)}"
             for part, level in zip(simple, (larger, smaller), strict=True)
         )
-        return (
-            f"{claim}: the difference {pair} was {self._size(whole.estimate)} larger for {larger} "
-            f"than for {smaller} {self._test(whole)}. It was {' and '.join(parts)}."
-        )
+        return f"{claim}: the difference {pair} was {size}. It was {' and '.join(parts)}."
 
     def slope(self, per: str, estimate: float, lower: float, upper: float) -> str:
         """A sentence to follow a covariate's test."""
@@ -137,7 +136,7 @@ class Wording:
 
     def _number(self, value: float) -> str:
         if self.scale.unit == "ms":
-            return rounded(value, 0 if abs(value) >= 10 else 1 if abs(value) >= 1 else 2)
+            return rounded(value, 0 if abs(value) >= 9.95 else 1 if abs(value) >= 1 else 2)
         return rounded(100 * value, 1) if self.scale.unit == "probability" else rounded(value)
 
     def _size(self, value: float) -> str:
@@ -148,6 +147,10 @@ class Wording:
         interval = f"95% CI [{self._number(contrast.lower)}, {self._number(contrast.upper)}]"
         name = f"t({contrast.df:.1f})" if np.isfinite(contrast.df) else "z"
         return f"({interval}, {name} = {rounded(contrast.t, 2)}, {p_text(contrast.p)})"
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _kind(effect: TermEffect, contrast: Contrast) -> str:

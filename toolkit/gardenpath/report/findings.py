@@ -80,14 +80,16 @@ def coefficient_findings(
     return sentences
 
 
-def term_names(fit: Fit, labels: Labels = PLAIN) -> dict[str, str]:
-    """In words, for R's name of each term and coefficient."""
+def term_names(fit: Fit, labels: Labels = PLAIN, placed: bool = True) -> dict[str, str]:
+    """In words, for R's name of each term and coefficient. If `placed`, a simple effect says at
+    which level of the other factors it holds, which says nothing of a random slope."""
     names = {
         ":".join(term): " × ".join(map(labels.variable, term)) for term in fit.design.formula.fixed
     }
     for row in effects(fit).to_dict("records"):
         changes, places = _parts(fit, row["variables"], row["term"], labels)
-        where = " and ".join([*places, *_conditions(fit, row["variables"], labels)[0].values()])
+        fixed_at = _conditions(fit, row["variables"], labels)[0] if placed else {}
+        where = " and ".join([*places, *fixed_at.values()])
         names[row["term"]] = ", where ".join(filter(None, [" × ".join(changes), where]))
     return names | {"(Intercept)": "intercept"}
 

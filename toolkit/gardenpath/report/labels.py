@@ -9,7 +9,27 @@ import pandas as pd
 from gardenpath.stats.factors import level_name
 
 OURS = {"rt": "reading time"}
-EXPRESSIONS = ("term", "term2", "contrast", "predictor", "model")  # columns of several names
+HEADERS = OURS | {
+    "se": "SE",
+    "num_df": "df of term",
+    "den_df": "df of error",
+    "sum_sq": "sum of squares",
+    "chisq": "χ²",
+    "sd_or_correlation": "SD or correlation",
+    "predicted_ms": "predicted",
+    "observed_ms": "observed",
+    "fitted_on": "fitted on",
+    "left_out": "left out",
+    "error_rate": "error rate",
+}
+EXPRESSIONS = (
+    "term",
+    "term2",
+    "with",
+    "contrast",
+    "predictor",
+    "model",
+)  # columns of several names
 
 
 def reworded(text: str, words: Mapping[str, str]) -> str:
@@ -38,6 +58,10 @@ class Labels:
     def measure(self, column: str) -> str:
         return self.given.get(column, OURS.get(column, column))
 
+    def header(self, column: object) -> str:
+        text = level_name(column)
+        return self.given.get(text, HEADERS.get(text, text))
+
     def cells(self, table: pd.DataFrame, terms: Mapping[str, str] | None = None) -> pd.DataFrame:
         """With the headers as they were, for a figure that looks its columns up. `terms` has the
         finished words for R's names of coefficients."""
@@ -54,7 +78,7 @@ class Labels:
         return table.assign(**words)
 
     def table(self, table: pd.DataFrame, terms: Mapping[str, str] | None = None) -> pd.DataFrame:
-        return self.cells(table, terms).rename(columns=self)
+        return self.cells(table, terms).rename(columns=self.header)
 
 
 PLAIN = Labels()

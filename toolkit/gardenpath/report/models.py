@@ -110,9 +110,15 @@ def _section(results: ModelResults, labels: Labels) -> Section:
     }
     section = Section(f"Model: {title}", fits={f"model {title}": fit})
     wording, names = wording_for(fit, results.scale, labels), term_names(fit, labels)
+    slopes = term_names(fit, labels, placed=False)
     section.parts += _effect_parts(results, name, wording)
     section.parts += [
-        Table(name + ending, caption, frame, names)
+        Table(
+            name + ending,
+            f"Model '{title}'. {caption}",
+            frame,
+            slopes if ending == "-random" else names,
+        )
         for ending, (caption, frame) in tables.items()
         if frame is not None
     ]
@@ -125,23 +131,32 @@ def _section(results: ModelResults, labels: Labels) -> Section:
     # Where a term has its own test, its coefficients need not repeat it.
     tested = [":".join(effect.term) for effect in results.term_effects]
     anova = None if results.anova is None else results.anova[~results.anova["term"].isin(tested)]
-    sentences = [
-        *map(wording.finding, results.term_effects),
-        *coefficient_findings(fit, anova, labels, told, sizes),
-    ]
+    factorial = [*map(wording.finding, results.term_effects)]
+    others = coefficient_findings(fit, anova, labels, told, sizes)
     section.findings = [
-        *(f"In the model '{title}', {text}" for text in sentences),
+        *(f"In the model '{title}', {text}" for text in factorial[:1]),
+        *(text[0].upper() + text[1:] for text in factorial[1:]),
+        *(f"In the model '{title}', {text}" for text in others),
         *left_out(results.account, results.unit, f"the model '{title}'"),
     ]
     unmixed = fit.problems if isinstance(fit, Posterior) else []
-    for note in fit.notes:
+    for note in _notes(fit):
         (section.alarms if note in unmixed else section.findings).append(
-            f"Model '{title}'. {reworded(note, names)}"
+            f"Model '{title}'. {reworded(note, slopes)}"
         )
-    section.methods = _methods(results)
+    section.methods = _methods(results, slopes)
     if results.posterior:
         add_posterior(section, name, title, results.posterior)
     return section
+
+
+def _notes(fit: Fit) -> list[str]:
+    """Several steps of simplification are told as one. The methods have each."""
+    if isinstance(fit, Posterior) or len(fit.simplification) < 2:
+        return fit.notes
+    steps = fit.simplification
+    told = f"{len(steps)} random slopes could not be estimated and were dropped: see the methods."
+    return [told, *(note for note in fit.notes if note not in steps)]
 
 
 def wording_for(fit: Fit, scale: Scale, labels: Labels) -> Wording:
@@ -157,7 +172,7 @@ def _effect_parts(results: ModelResults, name: str, wording: Wording) -> list[Ta
     parts: list[Table | Plot] = []
     axis = results.scale.axis(wording.labels)
     if results.cell_means is not None:
-        caption = "The model's mean in each cell, with 95% intervals."
+        caption = f"Model '{results.title}'. The mean in each cell, with 95% intervals."
         means = wording.labels.cells(results.cell_means)
         factors = list(means)[: list(means).index("estimate")]
         means = means.rename(columns={factor: wording.labels(factor) for factor in factors})
@@ -167,19 +182,21 @@ def _effect_parts(results: ModelResults, name: str, wording: Wording) -> list[Ta
         ]
     if len(table := wording.table(results.term_effects)):
         tests = f" The tests are on {wording.tested_on}." if wording.tested_on else ""
-        parts.append(Table(f"{name}-effects", f"Effects with 95% intervals. {axis}.{tests}", table))
+        caption = f"Model '{results.title}'. Effects with 95% intervals. {axis}.{tests}"
+        parts.append(Table(f"{name}-effects", caption, table))
     return parts
 
 
-def _methods(results: ModelResults) -> list[str]:
+def _methods(results: ModelResults, names: dict[str, str]) -> list[str]:
     fit, design = results.fit, results.fit.design
     if isinstance(fit, Posterior):
         general, method, steps = SAMPLER, "sampling", []
     else:
         method = "maximum likelihood" if fit.model.ml else "REML"
         method = method if fit.gaussian else "Laplace approximation"
-        general, steps = MIXED_MODELS, fit.simplification
-    details = [f", with {c} contrasts for {factor}" for factor, c in results.contrasts.items()]
+        general, steps = MIXED_MODELS, [reworded(step, names) for step in fit.simplification]
+    codings = [f"{coding} contrasts for {factor}" for factor, coding in results.contrasts.items()]
+    details = [f", with {' and '.join(codings)}"] if codings else []
     if not fit.gaussian:
         details.append(
             f", in the {design.family.name} family with the {design.family.link.name} link"

@@ -21,8 +21,9 @@ def rescaling_sentences(rescalings: list[Rescaling], labels: Labels) -> list[str
 
 def rescaling_table(rescalings: list[Rescaling]) -> Table:
     table = pd.DataFrame(map(asdict, rescalings))
+    table = table.drop(columns=["source", "mean_predicted", "mean_observed"])
     source = table.pop("on_fillers").map({True: "fillers", False: "other items"})
-    table.insert(2, "fitted_on", source)
+    table.insert(1, "fitted_on", source)
     caption = (
         "The task's ms for one predicted ms, with its 95% interval, and the numbers of items whose "
         "predictions were scaled, or only shifted."

@@ -12,6 +12,7 @@ from gardenpath.files import atomic
 
 MOST_DECIMALS = 6  # anything smaller is a rounding error or a variance at its bound
 WRAPPED = 30  # characters: longer text goes on to further lines
+CELL_MARGINS, CHARACTER = 0.19, 0.085  # inches in Word, even under a wider font than Times
 _LATEX = {
     **{c: f"\\{c}" for c in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -89,16 +90,25 @@ def latex(frame: pd.DataFrame, caption: str) -> str:
 
 
 def _inches(frame: pd.DataFrame) -> list[float]:
-    """On a line of 6.5 inches. Text gives way, since a number must not break."""
-    wanted = 0.19 + 0.082 * pd.Series(widths(frame)).clip(upper=WRAPPED)
-    is_number = pd.Series(numeric(frame))
-    room = max(6.5 - wanted[is_number].sum(), 1.0)
-    return wanted.where(is_number, wanted * room / max(wanted[~is_number].sum(), room)).tolist()
+    """On a line of 6.5 inches. Each column has room for its longest word, since neither a word nor
+    a number should break, and shares what is left by how much more it could use."""
+    header, *rows = formatted(frame)
+    words = [
+        [*name.split(), *(cells if right else " ".join(cells).split())]
+        for name, right, *cells in zip(header, numeric(frame), *rows, strict=True)
+    ]
+    least = CELL_MARGINS + CHARACTER * pd.Series([max(map(len, w), default=0) for w in words])
+    wanted = CELL_MARGINS + CHARACTER * pd.Series(widths(frame))
+    room, more = 6.5 - least.sum(), (wanted - least).clip(lower=0)
+    if room <= 0:
+        return (least * 6.5 / least.sum()).tolist()
+    return (least + more * room / max(more.sum(), room)).tolist()
 
 
 def write_word(tables: Iterable[tuple[str, pd.DataFrame]], path: Path) -> None:
     from docx import Document
     from docx.enum.text import WD_ALIGN_PARAGRAPH
+    from docx.oxml import OxmlElement
     from docx.oxml.ns import qn
     from docx.shared import Inches, Pt, RGBColor
 
@@ -109,7 +119,8 @@ def write_word(tables: Iterable[tuple[str, pd.DataFrame]], path: Path) -> None:
     page = document.sections[0]
     page.left_margin = page.right_margin = Inches(1)
     for number, (caption, frame) in enumerate(tables, 1):
-        document.add_paragraph(_cell("", f"Table {number}. {caption}"), style="Caption")
+        title = document.add_paragraph(_cell("", f"Table {number}. {caption}"), style="Caption")
+        title.paragraph_format.keep_with_next = True
         table = document.add_table(0, len(frame.columns), style="Light Shading")
         table.autofit = False
         look = table._tbl.tblPr.find(qn("w:tblLook"))  # rules above and below, and no bands
@@ -120,6 +131,7 @@ def write_word(tables: Iterable[tuple[str, pd.DataFrame]], path: Path) -> None:
             for cell, text, right in zip(table.add_row().cells, row, numeric(frame), strict=True):
                 cell.text = text
                 cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT if right else None
+        table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # on each page
         document.add_paragraph()
     with atomic(path) as scratch:
         document.save(str(scratch))
