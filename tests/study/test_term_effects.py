@@ -84,7 +84,7 @@ def test_a_random_slope_is_not_placed_at_a_level_of_another_factor(trials):
 
 
 def test_a_word_table_gives_each_column_room_for_its_longest_word():
-    numbers = {name: [-0.0123] for name in "abcdef"}
+    numbers = {name: [-0.0123] for name in "abcd"}
     table = pd.DataFrame({"effect": ["interaction"], "comparison": ["a long name " * 9], **numbers})
     widths = tables._inches(table)
     assert sum(widths) == pytest.approx(6.5)

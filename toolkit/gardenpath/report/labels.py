@@ -8,8 +8,14 @@ import pandas as pd
 
 from gardenpath.stats.factors import level_name
 
-OURS = {"rt": "reading time"}
-HEADERS = OURS | {
+OURS = {
+    "rt": "reading time",
+    "first_fixation": "first fixation",
+    "first_pass": "first-pass time",
+    "go_past": "go-past time",
+}
+HEADERS = {
+    "rt": "reading time",
     "se": "SE",
     "num_df": "df of term",
     "den_df": "df of error",

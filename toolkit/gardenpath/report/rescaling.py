@@ -48,7 +48,7 @@ def _sentence(fit: Rescaling, labels: Labels) -> str:
             f"Predictions of {name} were shifted {source}, so that {level}. Their differences are "
             f"the model's own, since {name} did not reliably rise with them{found}."
         )
-    rest = f" For {counted(fit.shifted, 'item')} the fit was flat, and only the level moved."
+    rest = f" For {counted(fit.shifted, 'item')} the slope was unreliable, and stayed at 1."
     return (
         f"Predictions of {name} were rescaled {source}: {level}, and each predicted ms became "
         f"{slope}.{rest if fit.shifted else ''}"

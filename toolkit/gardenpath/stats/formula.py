@@ -23,7 +23,7 @@ class RandomTerm:
 
     def __str__(self) -> str:
         written = f"({_written(self.terms)} | {':'.join(self.group)})"
-        return f"diag{written}" if self.diagonal else written
+        return f"diag{written}" if self.diagonal and any(self.terms) else written
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def scored(
         others = observed.transform("sum") - items[OBSERVED]
         items = items.assign(**{GROUP_MEAN: others / (observed.transform("size") - 1)})
     models = items.filter(regex="_ms$").drop(columns=OBSERVED)
-    within = models.groupby(groups).corrwith(items[OBSERVED])
+    within = models.groupby(groups).apply(lambda rows: rows.corrwith(items[OBSERVED]))
     accuracy = pd.DataFrame(
         {
             "error": (models.sub(items[OBSERVED], axis=0) ** 2).mean() ** 0.5,
