@@ -6,6 +6,7 @@ STUDIES := scoreboard reduced-relatives sap-garden-paths natural-stories narayan
 LINKING = $(DATA)/reading/natural-stories/reading-times.csv $(DATA)/reading/natural-stories/stimuli.csv \
 	--columns rt=mean_rt --contrast difficulty hard easy \
 	--effects $(DATA)/reading/sap/benchmark-effects.csv $(DATA)/reading/sap/benchmark-stimuli.csv
+QUICK := tests/tables tests/nets tests/syntax/test_links.py tests/stats/test_statsmodels.py tests/test_stored.py
 
 .PHONY: demo test lint bench reports norms wheel-check
 
@@ -40,14 +41,19 @@ norms: $(READY)
 	$(BIN)/gardenpath train linking $(LINKING) -o norms/linking
 	$(BIN)/gardenpath train linking $(LINKING) -o norms/linking-lm --with-lm
 
-# The wheel, in an empty environment outside the checkout, has to run a new study by itself.
+# The wheel, in an empty environment with the oldest libraries that it allows, has to run a new study
+# by itself, and pass a few tests that lean on each of those libraries.
 wheel-check: $(READY)
 	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1; \
 	$(BIN)/python -m build --wheel --no-isolation --outdir "$$scratch"; \
+	$(BIN)/python .ci/lowest.py > "$$scratch/lowest.txt"; \
 	$(PYTHON) -m venv "$$scratch/env"; \
-	"$$scratch/env/bin/pip" install --quiet --no-compile --constraint requirements.lock "$$scratch"/*.whl; \
-	cd "$$scratch"; env/bin/gardenpath init study; env/bin/gardenpath run study/study.toml -o report; \
-	test -s report/report.html
+	"$$scratch/env/bin/pip" install --quiet --no-compile --constraint "$$scratch/lowest.txt" "$$scratch"/*.whl; \
+	(cd "$$scratch"; env/bin/gardenpath init study; env/bin/gardenpath run study/study.toml -o report); \
+	test -s "$$scratch/report/report.html"; \
+	"$$scratch/env/bin/pip" install --quiet --no-compile --constraint requirements.lock hypothesis openpyxl pytest; \
+	"$$scratch/env/bin/pytest" --quiet --disable-warnings -p no:cacheprovider $(QUICK)
 
 $(READY): requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
