@@ -79,7 +79,7 @@ _WORDS = {
     r"V": Kind.VERB,
     r".*modifier|PRP\$|NUM|NEG": Kind.OTHER,
     r"N|PR[PO]|PN": Kind.NOUN,
-    r"RB$|ADV": Kind.ADVERBIAL,
+    r"RB(\.ever)?$|ADV": Kind.ADVERBIAL,
     r"'?[,.:;?!-]|HYPH": Kind.PUNCTUATION,
 }
 
@@ -182,7 +182,9 @@ def _noun_phrase(step: Step) -> None:
         step.gives_subject(Slot.HEAD)
     elif step.modifier and not child.word:
         step.gives(Relation.HOST)
-        step.gives(Relation.FILLER, Slot.HEAD, Slot.GAP)
+        # In "who she took a picture of", the gap is not the picture's to fill.
+        if not step.parent.has("/"):
+            step.gives(Relation.FILLER, Slot.HEAD, Slot.GAP)
         # Whoever makes "the decision to leave", the decision does not leave.
         if not child.has("nonfinite"):
             step.gives_subject(Slot.HEAD)

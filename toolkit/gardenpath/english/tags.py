@@ -12,7 +12,13 @@ FORMS = (*FINITE, "VB", "VBG", "VBN", PASSIVE)
 ANY_WORD = "ANY"
 DAYS = ("yesterday", "today", "tonight", "tomorrow")  # bare nouns that are hardly ever objects
 DAY = "NN.bare.day"
+PARTICIPIAL = "JJ.ed"  # an adjective that looks like a past tense
+CONTENT_NOUN = "NN.content"  # takes a clause with no gap, as "fact" does
 AUXILIARY = "auxiliary"
+PRO_VERB = ".do"  # marks the form of the verb in "what she did", which stands for a verb phrase
+PRO_VERBS = {"VB": "do", "VBP": "do", "VBZ": "does", "VBD": "did", "VBG": "doing", "VBN": "done"}
+REFLEXIVE_TAGS = {"sg": "PRP.himself", "pl": "PRP.themselves"}
+DEPENDENT_TAGS = (*REFLEXIVE_TAGS.values(), "DT.no", "DT.any", "RB.ever")
 
 # Each frame's complements: Noun phrase, Clause, Infinitive, Gerund, Predicate.
 FRAMES = {
@@ -87,7 +93,7 @@ def frame_in(tag: str) -> str:
 
 def reading(tag: str) -> Reading:
     if frame := frame_in(tag):
-        form, wants = tag.partition(":")[0], FRAMES[frame]
+        form, wants = tag.partition(":")[0].removesuffix(PRO_VERB), FRAMES[frame]
         if form == PASSIVE:
             detail = _PASSIVE_DETAILS.get(wants, "with a complement")
             return Reading("passive participle", detail, True, True, wants.count("N"), True)
@@ -111,12 +117,23 @@ _CLOSED = {
         "a an another each every": "a",
         "this that": "this",
         "these those": "these",
+        "no neither": "no",
+        "any": "any",
     },
-    "PRP": {"i": "I", "he she": "he", "we they": "we", "it": "it", "you": "you"},
+    "PRP": {
+        "i": "I",
+        "he she": "he",
+        "we they": "we",
+        "it": "it",
+        "you": "you",
+        "himself herself itself": "himself",
+        "themselves": "themselves",
+    },
     "JJ": {"many several few much": "quantity"},
     "IN": {"of": "of", "by": "by"},
-    "RB": {"not n't": "not", "much all further little": "quantity"},
+    "RB": {"not n't": "not", "ever": "ever", "much all further little": "quantity"},
     "WDT": {"that": "that"},
+    "WP": {"what": "what"},
     "WRB": {"when whenever": "when"},
 }
 _SPLITS = {
@@ -131,6 +148,8 @@ _NUMBER = {"VBZ": "sg", "VBP": "pl", "VBD": "past", "VB": "base", "VBG": "ing", 
 
 def word_tag(penn: str, word: str) -> str:
     """A Penn tag, split where function words of one tag go in different places."""
+    if penn == "JJ" and len(word) > 4 and word.endswith("ed") and not word.endswith("eed"):
+        return PARTICIPIAL
     return _SPLITS.get((penn, word.lower()), _MERGED.get(penn, penn))
 
 

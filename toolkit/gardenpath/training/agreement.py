@@ -5,13 +5,11 @@ for either number, and its verb of the wrong number gives its probability to the
 """
 
 from collections import Counter
-from typing import Any, TypeAlias
 
 from gardenpath.syntax.actions import START
+from gardenpath.training.automata import Automata, Steps
 from gardenpath.training.noun_phrases import NUMBER
 
-Steps: TypeAlias = Any  # a Counter of (child, next state), with fractional counts
-Automata = dict[tuple[str, str], Steps]
 CARRIERS = ("SBAR.relative", "S.subjectless")
 OTHER_NUMBER = {"sg": "pl", "pl": "sg"}
 

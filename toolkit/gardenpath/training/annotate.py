@@ -46,7 +46,8 @@ def _label(node: Node, parent: Node) -> None:
     elif node.category == "SBAR":
         _label_subordinate(node, parent)
     elif node.category == "NP":
-        label_noun_phrase(node, bool(node.functions & ADVERBIAL) and not node.role)
+        adverbial = node.functions & ADVERBIAL and not node.role and parent.category != "PP"
+        label_noun_phrase(node, bool(adverbial), _has_content_clause(node))
     elif node.category == "PP":
         opener = node.children[0].word.lower()
         node.label = f"PP.{opener}" if opener in ("of", "by") and not node.gap else "PP"
@@ -59,6 +60,8 @@ def _label(node: Node, parent: Node) -> None:
         node.label = "WHADVP.when"
     elif node.category == "WHNP" and node.leaves()[0].word.lower() in ("that", "whose"):
         node.label = f"WHNP.{node.leaves()[0].word.lower()}"
+    elif node.category == "WHNP" and parent.label == "SBAR.relative":
+        node.label = "WHNP.relative"
     elif node.category == "ADJP" and parent.category == "NP":
         node.label = "ADJP.after"
     else:
@@ -68,6 +71,12 @@ def _label(node: Node, parent: Node) -> None:
         _label(child, node)
     if node.gap:
         node.label += "/NP"
+
+
+def _has_content_clause(noun_phrase: Node) -> bool:
+    """As in "the fact that she left", where no noun is missing from the clause."""
+    second = noun_phrase.children[-1]
+    return second.category == "SBAR" and _subordinate_kind(second, noun_phrase) == "that"
 
 
 def _is_quantity(leaf: Node) -> bool:
@@ -88,7 +97,7 @@ def _word_label(node: Node, parent: Node) -> str:
             return auxiliary
         # A participle before a noun or in a fixed phrase assigns no roles.
         parent.broken |= tag not in ("VBG", "VBN") or parent.category in CLAUSES
-        return "IN" if parent.category == "PP" else "JJ"
+        return "IN" if parent.category == "PP" else word_tag("JJ", word)
     if tag == "CC":
         joined = {"NP": "CC.NP", "NPB": "CC.NP", "VP": "CC.VP", "S": "CC.S"}
         return joined.get(parent.category, "CC") if parent.children[0] is not node else "CC.first"
@@ -181,6 +190,8 @@ def _label_clause(node: Node, parent: Node) -> None:
         parent.broken |= parent.category not in ("SBAR", "SBARQ") and parent.label != node.label
     else:
         node.label = "S.main" if parent.label in ("ROOT", "S.main") else "S"
+        if parent.label == "SBAR.relative" and parent.children[0] is node:
+            node.label = "S.contact"
 
 
 def _has_subject(clause: Node) -> bool:
@@ -198,6 +209,8 @@ def _subordinate_kind(node: Node, parent: Node) -> str:
         if parent.category == "NP" or parent.label == "SBAR.relative" or word == "which":
             whole = opener.category == "IN" and clause and _has_subject(clause)
             return "that" if whole and clause and not _gap_path(clause) else "relative"
+        if word == "that" and opener.category.startswith("WH"):
+            return "relative"
         if opener is clause or word == "that":
             return "bare" if opener is clause else "that"
     asks = opener.category.startswith("WH") or word in ("if", "whether")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gardenpath.english.tags import (
+    CONTENT_NOUN,
     DAY,
     DAYS,
     FORMS,
@@ -27,10 +28,13 @@ PRIOR_WEIGHT = 6.0  # in tokens
 UNLISTED = 0.02  # prior odds of a frame that VerbNet does not give the verb
 PARSER_NOISE = 0.004  # share of a verb's tokens that get some frame by mistake
 BASIC_NOISE = 0.04  # and one of the basic frames
+CLAUSE_FRAMES = ["clause", "object_clause"]
+CLAUSE_NOISE, DOUBTED = 0.015, 0.2  # a smaller share of these is scaled down so far
 WELL_KNOWN = 15  # tokens
 DITRANSITIVE = 0.03  # share of two objects from which a verb has that frame in full
 RAREST_FRAME = 5e-4
 TAGGER_NOISE = 0.012  # share of a word's tokens taken for a noun or adjective by mistake
+RAREST_TAG = 2e-3  # of a word's tokens: a rarer tag fills the chart and explains nothing
 NOUN_USES = {
     "NN": ("NN", "NN.bare", "NN.modifier"),
     "NNS": ("NNS",),
@@ -105,16 +109,21 @@ def _tagged(text: pd.DataFrame) -> pd.DataFrame:
     tag[noun & modifier] += ".modifier"
     tag[noun & adverbial] += ".adverbial"
     tag[np.isin(tag, ["NN", "NN.bare"]) & word.isin(DAYS)] = DAY
-    tag[(word == "his") & ~d.is_("dep", "poss")] = "PRP"
+    content = d.has("acl", d.has("mark", d.is_("lemma", "that")))
+    tag[np.isin(tag, ["NN", "NN.bare"]) & content] = CONTENT_NOUN
+    before_a_noun = np.append(d.is_("tag", "NN NNS NNP JJ VBG VBN CD")[1:], False)
+    tag[(word == "his") & ~d.is_("dep", "poss") & ~before_a_noun] = "PRP"
     tag[np.isin(tag, ["RB", "RB.quantity"]) & ~d.after_head & d.is_("tag", "JJ JJR CD")[d.head]] = (
         "RB.degree"
     )
-    marker = d.is_("dep", "mark") & d.is_("tag", "IN")
+    # "That" is never a preposition, whatever the parser makes of it.
+    marker = (d.is_("dep", "mark") | (word == "that").to_numpy(bool)) & d.is_("tag", "IN")
     tag[marker] = word[marker].map(subordinator_tag)
     passive = d.passive()
     tag[d.is_("tag", "VBN") & ~d.has("aux auxpass") & d.has("nsubj") & ~passive] = "VBD"
     tag[passive] = PASSIVE
-    tag[verb & d.is_("dep", "amod compound") & ~d.after_head] = "JJ"
+    attributive = verb & d.is_("dep", "amod compound") & ~d.after_head
+    tag[attributive] = [word_tag("JJ", participle) for participle in word[attributive]]
     tag[verb & d.is_("dep", "prep")] = "IN"
     auxiliary = verb & (d.is_("dep", "aux auxpass") & ~d.is_("lemma", "get") | d.is_("lemma", "be"))
     wordlike = word.str.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.,:']*").to_numpy(bool)
@@ -122,17 +131,23 @@ def _tagged(text: pd.DataFrame) -> pd.DataFrame:
     keep &= text["tag"].str.match("[A-Z]").to_numpy(bool)
     lemma = text["lemma"].str.lower().where(np.isin(tag, FORMS), "")
     # A participle with no auxiliary is often a misread past tense, so its frame is not counted.
-    sure = ~passive | d.has("auxpass")
+    sure = np.where(passive, d.has("auxpass"), ~_may_hide_an_object(d))
     columns = {"word": word, "tag": tag, "lemma": lemma, "frame": _frames(d, passive), "sure": sure}
     return pd.DataFrame(columns)[keep]
+
+
+def _may_hide_an_object(d: Dependencies) -> np.ndarray:
+    """The parser marks no gaps, so it takes these for intransitive: "a fence to mend", "hard to
+    mend", "mend and paint the fence". They are left out with or without an object."""
+    infinitive = d.has("aux", d.is_("tag", "TO")) & ~d.is_("tag", " ".join(FORMS))[d.head]
+    relative = d.is_("dep", "relcl")
+    return relative | relative[d.head] | infinitive | d.has("conj", d.is_("tag", " ".join(FORMS)))
 
 
 def _frames(d: Dependencies, passive: np.ndarray) -> np.ndarray:
     nominal = ~d.is_("tag", "IN TO")
     wh = d.is_("tag", "WDT WP WRB")
     objects = d.count(d.is_("dep", "dobj dative") & nominal) + passive
-    stranded = d.has("prep", ~d.has("pobj pcomp", d.after_head))
-    objects += d.is_("dep", "relcl") & (objects == 0) & ~d.has("nsubj advmod", wh) & ~stranded
     to = d.has("aux", d.is_("tag", "TO"))
     finite = d.is_("tag", "VBD VBZ VBP MD") | d.has("aux auxpass", d.is_("tag", "VBD VBZ VBP MD"))
     clause = d.is_("dep", "ccomp") & d.after_head
@@ -242,9 +257,12 @@ def _smoothed(
     # A frame that VerbNet does not list and that stays within the noise, in a verb seen often.
     ruled_out = (counts <= noise) & ~licensed & ~counts.columns.isin(BASIC_FRAMES)
     ruled_out &= well_known
+    # The parser's favourite mistake is a complement clause, and VerbNet lists rare senses too.
+    tokens = counts.sum(axis=1).to_numpy()[:, None]
+    doubted = counts.columns.isin(CLAUSE_FRAMES) & (counts <= CLAUSE_NOISE * tokens) & well_known
     counts = (counts - noise).clip(lower=0.05 * counts)
     counts += PRIOR_WEIGHT * weight * prior / prior.sum(axis=1, keepdims=True)
-    counts = counts.mask(ruled_out, 0)
+    counts = counts.mask(doubted & (tokens > 1 / CLAUSE_NOISE), DOUBTED * counts).mask(ruled_out, 0)
     return counts.div(counts.sum(axis=1), axis=0)
 
 
@@ -259,10 +277,13 @@ def _word_table(tokens: pd.DataFrame, frames: pd.DataFrame) -> pd.DataFrame:
     others = tokens[(total > 1) & (tokens["lemma"] == "")].groupby(["word", "tag", "lemma"]).size()
     others = others.rename("count").reset_index()
     noise = np.where(others["tag"].str.match("NN|JJ"), TAGGER_NOISE, TAGGER_NOISE / 10)
-    others["count"] -= noise * others["word"].map(tokens["word"].value_counts())
+    seen = others["word"].map(tokens["word"].value_counts())
+    others["count"] -= np.maximum(noise * seen, seen >= 2 * WELL_KNOWN)  # and then at least one
     others = others[others["count"] > 0]
     parts = [unknown, others, _dictionary_words(), _verb_forms(tokens, frames)]
     table = pd.concat(parts, ignore_index=True)
+    share = table["count"] / table.groupby("word")["count"].transform("sum")
+    table = table[(share > RAREST_TAG) | (table["lemma"] != "")]
     # A noun seen in one use may have any of them, and "by" may go where any preposition does.
     family = table["tag"].str.partition(".")[0].map(NOUN_USES).mask(table["word"].isin(DAYS))
     family = family.fillna(table["tag"].map({"IN.by": ("IN",), "IN.of": ("IN",)}))
@@ -282,7 +303,7 @@ def _dictionary_words() -> pd.DataFrame:
         for word in sorted({n for s in wordnet.all_synsets(pos) for n in s.lemma_names()}):
             if word.isalpha() and word.islower() and len(word) > 2:
                 forms = [
-                    (word, tag),
+                    (word, word_tag(tag, word)),
                     *((w, "NNS") for w in getInflection(word, "NNS")[: pos == "n"]),
                 ]
                 rows += [(*form, "", 0.5) for form in forms if common & {word, form[0]}]

@@ -1,19 +1,21 @@
 """Noun phrases as a base, up to the head noun, and the modifiers that follow it."""
 
-from gardenpath.english.tags import DAY, DAYS, word_tag
+from gardenpath.english.tags import CONTENT_NOUN, DAY, DAYS, word_tag
 from gardenpath.training.treebank import Node
 
 NOUNS = ("NN", "NNS", "NNP", "NNPS", "FW")
 DETERMINERS = ("DT", "PRP$", "PDT", "WDT", "WP$")
 AFTER_HEAD = ("PP", "SBAR", "S", "VP", "PRN", "NP")
+CONTENT_BASE = "NPB.content"
 NUMBER = {
-    **dict.fromkeys(("NPB.sg", "NPB.name", "PRP.he", "PRP.it", "DT.this"), "sg"),
+    **dict.fromkeys(("NPB.sg", "NPB.name", CONTENT_BASE, "PRP.he", "PRP.it", "DT.this"), "sg"),
     **dict.fromkeys(("NPB.pl", "PRP.we", "PRP.you", "DT.these"), "pl"),
 }
+PRONOUN = ".pronoun"  # a subject is one far more often in some clauses than in others
 _ROLES = {"N": "NP.object", "recipient": "NP.recipient", "P": "NP.predicate"}
 
 
-def label_noun_phrase(node: Node, adverbial: bool) -> None:
+def label_noun_phrase(node: Node, adverbial: bool, content_clause: bool) -> None:
     if _is_possessor(node):
         node.category = "NPB"
         node.label = "NPB.possessor"
@@ -26,10 +28,14 @@ def label_noun_phrase(node: Node, adverbial: bool) -> None:
     if end > 1 or end == 1 and (first.category in NOUNS or not first.word):
         base = Node("NPB", node.children[:end])
         base.label = f"NPB.{_label_nouns(base.children, adverbial)}"
+        if content_clause and len(node.children) == end + 1 and base.label == "NPB.sg":
+            base.label, base.children[-1].label = CONTENT_BASE, CONTENT_NOUN
         node.children[:end] = [first := base]
     number = NUMBER.get(first.label or word_tag(first.category, first.word), "any")
     if node.role == "subject":
         node.label = f"NP.subject.{'pl' if node.child('CC') else number}"
+        if first.category == "PRP" and len(node.children) == 1:
+            node.label += PRONOUN
     else:
         node.label = "NP.adverbial" if adverbial else _ROLES.get(node.role, "NP")
 

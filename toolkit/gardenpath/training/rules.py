@@ -8,15 +8,16 @@ those debts go unpaid.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from gardenpath.english.tags import ANY_WORD, PASSIVE, frame_in
+from gardenpath.english.tags import ANY_WORD, DEPENDENT_TAGS, PARTICIPIAL, PASSIVE, frame_in
 from gardenpath.syntax.actions import START, STOP, Arc
-from gardenpath.training.agreement import Automata, Steps, with_agreement
+from gardenpath.training.agreement import with_agreement
 from gardenpath.training.annotate import REDUCED
+from gardenpath.training.automata import ROOT, Automata, Steps, minimal, useful
+from gardenpath.training.dependencies import with_dependencies
 from gardenpath.training.discounts import BARE_PARTICIPLE, discount
-from gardenpath.training.noun_phrases import DETERMINERS
+from gardenpath.training.noun_phrases import CONTENT_BASE, DETERMINERS, PRONOUN
 from gardenpath.training.treebank import DISFLUENT, Node
 
-ROOT = "ROOT"
 SHARED = "*"  # marks the states after a main verb, which verb phrases of every form share
 DISFLUENT_WEIGHT = 0.3
 FEWEST_WORDS, FEWEST_PHRASES, FEWEST_CORNERS = 2, 4, 10  # times that a step has to be seen
@@ -35,6 +36,8 @@ UNSTRUCTURED = (
 FRAME_PRIOR = 0.3  # share of a verb form's frames that is borrowed from the other forms
 NEXT_SENTENCE = 0.02
 ADVERB_IN_A_QUESTION = 0.05  # as in "have you ever", which the treebank has too seldom
+SUBJECT_PRONOUNS = ("PRP.I", "PRP.you", "PRP.he", "PRP.we")
+PRONOUN_CONJUNCT = 0.1  # "they and their parents", for each pronoun, against a name
 NO_ANALYSIS = 1e-12
 RAREST = 1.5e-3  # and its least probability
 
@@ -57,12 +60,12 @@ def estimate_rules(trees: Iterable[Node]) -> list[Arc]:
             else:
                 steps[step] *= discount(parent, state, step[0])
     _share_frames(counts)
-    automata = with_agreement(_unshared(counts))
-    automata = _useful(automata, phrases | {parent for parent, _ in automata})
+    automata = useful(with_agreement(_unshared(counts)), phrases)
+    automata = useful(with_dependencies(automata), phrases)
     _add_fallbacks(automata)
     return [
         Arc(parent, state, child, target, count / steps.total())
-        for (parent, state), steps in sorted(automata.items())
+        for (parent, state), steps in sorted(minimal(automata).items())
         for (child, target), count in steps.most_common()
     ]
 
@@ -79,6 +82,8 @@ def _is_kept(
         return False
     if parent == "S.main" and state == START and child in CLAUSAL_SUBJECTS:
         return count >= FEWEST_WORDS
+    if child in (*DEPENDENT_TAGS, CONTENT_BASE) and count >= FEWEST_PHRASES:
+        return True
     if count < RAREST * total:
         return False
     if child not in phrases:
@@ -108,6 +113,7 @@ def _state(node: Node, at: int) -> str:
     seen, rest = node.children[: at + 1], node.children[at + 1 :]
     child = seen[-1]
     last = child.label if child.word or child.category == "NPB" else child.category
+    last = "JJ" if last == PARTICIPIAL else last
     owed = "/NP " if any(c.gap for c in rest) else ""
     if node.category == "VP" and (verb := next((c for c in seen if c.role == "head"), None)):
         form, _, frame = verb.label.partition(":")
@@ -116,6 +122,7 @@ def _state(node: Node, at: int) -> str:
         if child is verb and node.label == REDUCED and frame == "object":
             last = BARE_PARTICIPLE
         if not frame:
+            last = "not" if child.label == "RB.not" else last
             return f"{owed}{form.split('.')[0]} {any(c.role for c in seen if c is not verb)} {last}"
         return f"{SHARED}{'passive' if form == PASSIVE else 'active'} {owed}[{wants}] {last}"
     if node.category in ("S", "SQ", "SINV"):
@@ -124,10 +131,10 @@ def _state(node: Node, at: int) -> str:
         if any(c.category == "VP" for c in seen):
             return f"{owed}predicate {bool(subject)} {_coarse(child)}"
         # After an inverted verb the subject's number has nothing left to agree with.
-        memory = [c.label.split(".")[0] if verb else c.label for c in (verb, subject) if c]
+        memory = [c.label.split(".")[0] if verb else _agreeing(c) for c in (verb, subject) if c]
         if not memory and any(c.label == node.label for c in seen):
             memory = ["conjunct"]
-        return " ".join([*memory, owed + _coarse(child)])
+        return " ".join([*memory, owed + ("NP" if child is subject else _coarse(child))])
     if node.category == "NPB":
         determined = any(c.category in (*DETERMINERS, "NPB") for c in seen)
         return f"{'determiner ' * determined}{last}"
@@ -143,6 +150,11 @@ def _state(node: Node, at: int) -> str:
     if node.category in ("SBAR", "SBARQ", ROOT):
         return f"{owed}{seen[0].category} {last}" if at else f"{owed}{last}"
     return f"{owed}{last}"
+
+
+def _agreeing(subject: Node) -> str:
+    """A clause agrees as a singular noun does, and a pronoun as any noun of its number."""
+    return subject.label.removesuffix(PRONOUN) if subject.category == "NP" else "NP.subject.sg"
 
 
 def _owed(child: Node) -> str:
@@ -193,33 +205,13 @@ def _unshared(counts: Automata) -> Automata:
     return automata
 
 
-def _useful(automata: Automata, phrases: set[str]) -> Automata:
-    """Keep what can be reached from the root and can end, so no probability is lost."""
-    ends: set[tuple[str, str]] = {(parent, STOP) for parent in phrases}
-
-    def usable(parent: str, step: tuple[str, str]) -> bool:
-        return (parent, step[1]) in ends and (step[0] not in phrases or (step[0], START) in ends)
-
-    while new := [
-        key
-        for key, steps in automata.items()
-        if key not in ends and any(usable(key[0], step) for step in steps)
-    ]:
-        ends.update(new)
-    kept: Automata = {}
-    agenda = [(ROOT, START)]
-    while agenda:
-        key = agenda.pop()
-        if key not in kept and key in automata:
-            kept[key] = Counter({s: n for s, n in automata[key].items() if usable(key[0], s)})
-            for child, target in kept[key]:
-                agenda += [(key[0], target), (child, START)]
-    return kept
-
-
 def _add_fallbacks(automata: Automata) -> None:
     """A stimulus may hold several sentences, and any string at all has some probability."""
     start = automata[ROOT, START]
+    plural = automata.get(("NP.subject.pl", START), {})
+    for (child, target), count in list(plural.items()):
+        if child == "NPB.name" and target.startswith("joining"):
+            plural.update({(tag, target): PRONOUN_CONJUNCT * count for tag in SUBJECT_PRONOUNS})
     for (parent, state), steps in automata.items():
         if parent == "SQ" and state.endswith(" NP NP") and not any(c == "ADVP" for c, _ in steps):
             steps["ADVP", state] = ADVERB_IN_A_QUESTION * steps.total()
