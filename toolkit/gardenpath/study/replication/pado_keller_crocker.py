@@ -59,7 +59,7 @@ def _preferences(case: dict[str, Any], names: dict[str, str]) -> pd.DataFrame:
             "yes" if here["flip" if case["figure"] == 2 else "conflict"].any() else "no",
         ]
         if case["figure"] != 2:
-            open_choice = here["valence"].nunique() > 1
+            open_choice = here["valence"].round(9).nunique() > 1
             ours.insert(
                 1,
                 name(here.loc[here["fits_best"], "interpretation"].iloc[0]) if open_choice else "–",
