@@ -92,9 +92,8 @@ def check(
     `region` names the disambiguating region and `controls` the unambiguous conditions; both are
     otherwise known by their usual names.
 
-    >>> gp.check("The dog chased the zorblax / today.", region="2")[["check", "word"]].head(2)
-              check     word
-    0  unknown word  zorblax
-    1      back-off  zorblax
+    >>> found = gp.check("The dog chased the zorblax / today.", region="2")
+    >>> found.query("word == 'zorblax'")["check"].tolist()
+    ['unknown word', 'back-off']
     """
     return checking.check(_table(stimuli), region, controls, **options)
