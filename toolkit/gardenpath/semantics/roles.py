@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
+import scipy  # which imports `optimize` on first use
 
 from gardenpath.errors import InputError, choose
 from gardenpath.files import NORMS, read_manifest
@@ -164,7 +164,7 @@ class RoleModel:
             p = np.array(
                 [[self.joint(sense, r, noun_lemma(n), f) for r in roles] for n, f in arguments]
             )
-            rows, chosen = linear_sum_assignment(np.log(p + 1e-300), maximize=True)
+            rows, chosen = scipy.optimize.linear_sum_assignment(np.log(p + 1e-300), maximize=True)
             if (score := np.log(p[rows, chosen] + 1e-300).sum()) > best[0]:
                 table = pd.DataFrame(arguments, columns=["noun", "function"])
                 best = (

@@ -13,7 +13,7 @@ from gardenpath.constants import OFTEN_A_NAME, UNSEEN_WORDS
 from gardenpath.english.tags import ANY_WORD, FRAMES, PASSIVE, PASSIVE_FRAMES
 from gardenpath.files import NORMS
 from gardenpath.syntax.chart import Emissions
-from gardenpath.tables import read_model_table
+from gardenpath.tables import mapped, read_model_table
 
 AVERAGE_VERB = "*"
 INITIAL = "^ "  # marks a sentence's first word when both its cases are in the lexicon
@@ -118,12 +118,12 @@ def load_lexicon(
     matrix = sparse.vstack([matrix, matrix[both] + matrix[lower[both]]], format="csr")
     tokens = np.bincount(code, count)
     names = spelling[both[tokens[both] > OFTEN_A_NAME * tokens[lower[both]]]]
-    return lexicon_of([*spelling, *(INITIAL + spelling[both])], matrix, True, names)
+    return lexicon_of(spelling.append(INITIAL + spelling[both]).tolist(), matrix, True, names.tolist())
 
 
 def _known(given: pd.Series, tags: tuple[str, ...]) -> pd.Series:
     """A grammar that lacks a split of a tag has the words under the tag that was split."""
-    return given.replace({t: t.rpartition(".")[0] for t in given.unique() if t not in tags})
+    return mapped(given, lambda tag: tag if tag in tags else tag.rpartition(".")[0])
 
 
 def _overridden(
