@@ -24,11 +24,12 @@ parser.add_argument("--only", choices=GROUPS)
 options = parser.parse_args()
 os.environ |= {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "RAYON")}
 
-print("| task | seconds | peer's seconds (ratio) | |\n|---|--:|---|---|")
+print("| task | seconds | peer's seconds (ratio) | target | |\n|---|--:|---|---|---|")
 with tempfile.TemporaryDirectory() as scratch:
     for group in [options.only] if options.only else GROUPS:
         for row in import_module(f"benchmarks.{group}").rows(options, Path(scratch)):
             peers = "; ".join(
                 f"{name} {t:.3g} ({t / row.ours:.1f}×)" for name, t in row.peers.items()
             )
-            print(f"| {row.task} | {row.ours:.3g} | {peers} | {row.note} |", flush=True)
+            cells = row.task, f"{row.ours:.3g}", peers, row.verdict(), row.note
+            print(f"| {' | '.join(cells)} |", flush=True)

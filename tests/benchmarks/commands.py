@@ -1,5 +1,7 @@
 """Whole commands, on inputs from one sentence to a million rows. Large inputs are simulated."""
 
+import subprocess
+import sys
 from functools import partial
 
 import numpy as np
@@ -9,6 +11,7 @@ import gardenpath as gp
 from benchmarks.timing import Row, process, seconds
 from gardenpath.files import BUNDLED
 from gardenpath.semantics.plausibility import bundled_plausibility
+from gardenpath.syntax.parser import load_parser
 
 
 def crossed(rng):
@@ -30,6 +33,14 @@ def repeated(table, times, column):
     )
 
 
+def reworded(stimuli, times, nouns):
+    """Each copy opens in its own way, so that it shares no chart with another."""
+    openings = [f"Near the {noun}, " for noun in nouns[:times]]
+    table = repeated(stimuli, times, "item")
+    rest = table["sentence"].str[0].str.lower() + table["sentence"].str[1:]
+    return table.assign(sentence=np.repeat(np.array(openings, object), len(stimuli)) + rest)
+
+
 def rows(options, scratch):
     rng, study, out = (
         np.random.default_rng(0),
@@ -48,7 +59,9 @@ def rows(options, scratch):
     triples.to_csv(scratch / "triples.csv", index=False)
     yield process("`plausibility`, 100,000 triples", "plausibility", scratch / "triples.csv")
     yield process("`--help`", "--help")
-    yield process("`explain`, one sentence", "explain", "The horse raced past the barn fell.")
+    torch = seconds(partial(subprocess.run, [sys.executable, "-c", "import torch"], check=True))
+    explain = process("`explain`, one sentence", "explain", "The horse raced past the barn fell.")
+    yield explain._replace(peers={"importing torch": torch})
     yield process(
         "`predict --predictors surprisal`, one experiment",
         "predict",
@@ -57,8 +70,14 @@ def rows(options, scratch):
         "surprisal",
     )
     yield process("`check`, one experiment", "check", study / "stimuli.csv")
-    for label, times in (("one experiment", 1), ("ten experiments", 10), ("a million words", 1380)):
-        repeated(stimuli, times, "item").to_csv(scratch / "stimuli.csv", index=False)
+    nouns = [noun for noun in vocabulary.nouns if load_parser().lexicon.knows(noun)][500:]
+    copies = 1_000_000 // len(gp.predict(reworded(stimuli, 1, nouns), predictors="length")) + 1
+    for label, table in (
+        ("one experiment", stimuli),
+        ("ten experiments", reworded(stimuli, 10, nouns)),
+        ("a million words", reworded(stimuli, copies, nouns)),
+    ):
+        table.to_csv(scratch / "stimuli.csv", index=False)
         yield process(f"`predict`, {label}", "predict", scratch / "stimuli.csv", "-o", out)
     export = (options.data / "raw/ibex/results.csv").read_text()
     for label, times in (("100,000", 28), ("a million", 272)):
@@ -93,7 +112,7 @@ def rows(options, scratch):
         "fit",
         scratch / "crossed.parquet",
         "y ~ x + (x | subject) + (x | item)",
-    )
+    )._replace(most_seconds=15)
     yield process("`power`, 4 sizes of 200 simulations", "power", *maximal)
     yield process(
         "`run`, the demo", "run", BUNDLED / "analysis/demo.toml", "-o", scratch / "demo", repeats=1

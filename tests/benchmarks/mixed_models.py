@@ -116,6 +116,7 @@ def rows(options, scratch):
             seconds(partial(fit_and_test, table, case)),
             times,
             f"{case['n']:,} rows",
+            least_ratio=("mixedlm", 2) if case["n"] > 3000 else None,
         )
         found += [row] * (case["n"] > 3000)
         yield row

@@ -30,15 +30,26 @@ def roark(options, sentences, scratch):
 
 def rows(options, scratch):
     gp.predict(["Warm up the compiled loops."])
-    for name, label in (("sap", "SAP"), ("natural-stories", "Natural Stories")):
-        stimuli = pd.read_csv(options.data / f"reading/{name}/stimuli.csv")
-        words, peers = (
-            len(gp.predict(stimuli, predictors="length")),
-            roark(options, stimuli["sentence"], scratch),
-        )
-        for task, predictors in (("surprisal", "surprisal"), ("all predictors", None)):
-            took = seconds(partial(gp.predict, stimuli, predictors=predictors))
-            yield Row(f"{task}, {label}", took, peers, f"{words / took:,.0f} words/s")
+    sap, stimuli = (
+        pd.read_csv(options.data / f"reading/{name}/stimuli.csv")
+        for name in ("sap", "natural-stories")
+    )
+    # As long as an experiment's sentences, but with no conditions that could share a chart.
+    short = stimuli[stimuli["sentence"].str.split().str.len() <= 16]
+    for label, table, targets in (
+        ("SAP", sap, (6, 3)),
+        ("short sentences", short, (6, 3)),
+        ("Natural Stories", stimuli, (None, 2)),
+    ):
+        words = len(gp.predict(table, predictors="length"))
+        peers = roark(options, table["sentence"], scratch)
+        for predictors, target in zip(("surprisal", None), targets, strict=True):
+            took = seconds(partial(gp.predict, table, predictors=predictors))
+            task, note = (
+                f"{predictors or 'all predictors'}, {label}",
+                f"{words / took:,.0f} words/s",
+            )
+            yield Row(task, took, peers, note, least_ratio=target and ("Roark", target))
     tripled = pd.concat([stimuli] * 3)
     gp.predict(stimuli, jobs=2)
     serial, parallel = (seconds(partial(gp.predict, tripled, jobs=jobs), 1) for jobs in (1, 2))
@@ -47,5 +58,6 @@ def rows(options, scratch):
     for length in (10, 20, 40, 80, 150):
         yield Row(
             f"all predictors, one sentence of {length} words",
-            seconds(partial(gp.predict, [" ".join(text[:length])])),
+            seconds(partial(gp.predict, [" ".join(text[:length])]), repeats=30),
+            most_seconds=0.01 if length == 10 else None,
         )

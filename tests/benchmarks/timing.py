@@ -17,6 +17,18 @@ class Row(NamedTuple):
     ours: float
     peers: dict = {}
     note: str = ""
+    most_seconds: float | None = None  # a target
+    least_ratio: tuple[str, float] | None = None  # another: a peer, and the lead over it
+
+    def verdict(self):
+        if self.most_seconds:
+            target, met = f"{self.most_seconds:g} s", self.ours <= self.most_seconds
+        elif self.least_ratio and self.least_ratio[0] in self.peers:
+            peer, ratio = self.least_ratio
+            target, met = f"{ratio:g}× {peer}", self.peers[peer] / self.ours >= ratio
+        else:
+            return ""
+        return f"{target}: {'met' if met else 'missed'}"
 
 
 def seconds(work, repeats=3, patience=4):

@@ -118,7 +118,9 @@ def load_lexicon(
     matrix = sparse.vstack([matrix, matrix[both] + matrix[lower[both]]], format="csr")
     tokens = np.bincount(code, count)
     names = spelling[both[tokens[both] > OFTEN_A_NAME * tokens[lower[both]]]]
-    return lexicon_of(spelling.append(INITIAL + spelling[both]).tolist(), matrix, True, names.tolist())
+    return lexicon_of(
+        spelling.append(INITIAL + spelling[both]).tolist(), matrix, True, names.tolist()
+    )
 
 
 def _known(given: pd.Series, tags: tuple[str, ...]) -> pd.Series:
