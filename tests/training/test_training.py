@@ -74,6 +74,13 @@ def test_refitting_the_linking_function_to_its_own_output_recovers_it(root):
     assert refitted.weights[at] == pytest.approx(bundled.weights[at], abs=0.1)
 
 
+def test_a_cost_that_the_times_hardly_vary_in_stays_small(root):
+    words = gp.predict(root / "stimuli/np-z.csv")
+    noise = np.random.default_rng(0).normal(0, 30, len(words))
+    fitted = fit_to_times(words.assign(mean_rt=300 + noise, intervention=1e-4 * (noise > 0)))
+    assert fitted.weights[fitted.names.index("intervention")].sum() < 20
+
+
 def test_the_role_model_learns_from_propbank_style_rows(write, tmp_path, monkeypatch):
     from gardenpath.training import roles
 

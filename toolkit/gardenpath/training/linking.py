@@ -20,6 +20,7 @@ from gardenpath.training.store import save_manifest
 
 FEWEST_WORDS = 50
 ROUNDS = 8
+RIDGE = 0.2  # keeps a cost that hardly varies in the data from taking on any size
 
 
 def with_mean_times(words: pd.DataFrame, times: pd.DataFrame) -> pd.DataFrame:
@@ -40,9 +41,10 @@ def _fitted(x: Floats, y: Floats, names: Sequence[str]) -> Floats:
     repair = np.isin(names, list(REPAIRS))
     spills = np.array([COSTS[name].spills for name in names])
     shares = np.where(spills[:, None], 1 / LAGS, np.eye(LAGS)[0])
+    bounds = np.where(repair, 0, -np.inf), np.inf
     for _ in range(ROUNDS):
-        lowest = np.where(repair, 0, -np.inf)
-        sizes = lsq_linear((x * shares).sum(axis=2), y, (lowest, np.inf), method="bvls").x
+        design = np.vstack([(x * shares).sum(axis=2), RIDGE * np.eye(len(names))])
+        sizes = lsq_linear(design, np.append(y, np.zeros(len(names))), bounds, method="bvls").x
         weights = shares * sizes[:, None]
         for kind in (spills & repair, spills & ~repair):
             left = y - (x[:, ~kind] * weights[~kind]).sum(axis=(1, 2))
