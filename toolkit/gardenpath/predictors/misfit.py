@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gardenpath.constants import ALIVE, GOOD_FIT, TRIED
+from gardenpath.constants import ALIVE, GOOD_FIT, MISFIT_BITS, TRIED
 from gardenpath.english.relations import Kind, Relation
 from gardenpath.predictors.columns import Words, column
 from gardenpath.semantics.words import is_pronoun
@@ -15,7 +15,7 @@ ARRIVING = (Relation.OBJECT, Relation.SECOND_OBJECT, Relation.BY_AGENT, Relation
 
 @column("sum")
 def misfit(words: Words) -> Floats:
-    """Bits of support that an object, a by-agent or a filler lacks, against a good one."""
+    """In bits: how far an object, a by-agent or a filler falls below a good fit."""
     analysis = words.analysis
     parses, readings = analysis.parses, analysis.parser.readings
     links = formed(parses, ARRIVING, ALIVE)
@@ -30,5 +30,5 @@ def misfit(words: Words) -> Floats:
     tried = np.where(links.relation == Relation.FILLER, (links.p / TRIED).clip(max=1), links.p)
     rated = (parses.kinds(verb, now) == Kind.VERB) & (parses.kinds(noun, now) == Kind.NOUN)
     rated &= ~parses.by_type(is_pronoun)[noun]
-    bits = np.log2(GOOD_FIT / fit.clip(1 / 7, GOOD_FIT)) * analysis.weights.get("valence", 1)
+    bits = MISFIT_BITS * np.log2(GOOD_FIT / fit.clip(1 / 7, GOOD_FIT))
     return links.by_word(np.where(rated, tried * bits, 0))
