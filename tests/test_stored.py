@@ -30,7 +30,7 @@ def test_a_grammar_from_the_first_release_parses_and_gives_roles(stored):
 
 def test_a_linking_function_from_the_first_release_keeps_its_weights(stored):
     words = gp.predict(["The horse raced past the barn fell."], linking=stored / "linking")
-    bits = words["surprisal"].clip(upper=30)
+    bits = words["surprisal"].clip(upper=24)
     now = (
         300 + 2 * (words["length"] - 4) + (words["surprisal"] - 9) + 5 * bits * words["reanalysis"]
     )

@@ -50,9 +50,11 @@ STARTLING = 2  # bits of revision from which a change of structure counts in ful
 WHOLLY = 0.6  # and the size from which such a change is a whole reanalysis
 MOST_OVERTURNED = 4  # bits that a lost attachment or a broken agreement can cost
 USUAL_VERB = 4  # bits of syntactic surprisal, up to which the grammar finds no fault with a verb
-GOOD_FIT = 5.5 / 7  # an argument that fits its verb this well costs nothing
+GOOD_FIT = 5 / 7  # an argument that suits its verb this well costs nothing
+MISFIT_BITS = 2  # for each halving of that. Ordinary text has too few poor fits to set this
 TRIED = 0.3  # a reader tries a filler at a gap that is this probable
-MOST_BITS = 30  # of a repair: more says that the grammar has failed, not that a reader would
+HARD_WORD = 20  # bits of surprisal at which a revision costs its own bits. An easy word costs less
+MOST_BITS = 24  # of a repair: more says that the grammar has failed, not that a reader would
 LONGEST_READ = 20  # characters, beyond which a word takes no longer
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gardenpath.constants import LONGEST_READ, MOST_BITS
+from gardenpath.constants import HARD_WORD, LONGEST_READ, MOST_BITS
 from gardenpath.errors import InputError
 from gardenpath.files import NORMS, read_manifest
 from gardenpath.predictors.columns import Words, column, earlier
@@ -31,6 +31,10 @@ def _times_bits(size: Floats, bits: Floats) -> Floats:
     return size * bits.clip(max=MOST_BITS)
 
 
+def _bad_news(revision: Floats, surprisal: Floats, *other_bits: Floats) -> Floats:
+    return _times_bits(revision, surprisal) / HARD_WORD + sum(other_bits)
+
+
 ORDINARY = {
     "length": Cost(("length",), lambda length: length.clip(max=LONGEST_READ)),
     "length_squared": Cost(("length",), lambda length: length.clip(max=LONGEST_READ) ** 2),
@@ -41,7 +45,7 @@ ORDINARY = {
     "wrap_up": Cost(("wrap_up",), spills=False),
 }
 REPAIRS = {
-    "repair": Cost(("revision", "reattachment", "disagreement", "misfit"), lambda *bits: sum(bits)),
+    "repair": Cost(("revision", "surprisal", "reattachment", "disagreement", "misfit"), _bad_news),
     "reanalysis": Cost(("reanalysis", "surprisal"), _times_bits),
     "intervention": Cost(("intervention",), spills=False),
 }

@@ -127,6 +127,8 @@ def _retraction(
         crossing += (noun == present) * np.abs(change @ classes).sum(axis=1) / 2
     riser = np.arange(len(row)), change.argmax(axis=1)
     share = crossing / np.maximum(np.abs(change).sum(axis=1) / 2, FELT)
-    settled = ((choices.now[row] - choices.pivot[row]) / SETTLED).clip(0, 1)
+    # A reading that was firm enough to flip has settled a token sooner.
+    held = choices.now[row] - choices.pivot[row] + analysis.contests.flipped[row]
+    settled = (held / SETTLED).clip(0, 1)
     sizes = share * size(after[riser], before[riser]) * settled
     return _largest(choices.word[row], sizes, len(analysis.words))
