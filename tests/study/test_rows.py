@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import gardenpath as gp
+from gardenpath.errors import InputError
 from gardenpath.study import dataset
 
 
@@ -127,3 +128,11 @@ def test_a_restricted_study_does_not_list_its_contexts(run_study, stimuli):
     contexts = ["It had rained all day.", "The sun was out."] * 6
     with pytest.raises(gp.InputError, match="values of 'context'"):
         run_study(model, sentences=stimuli.assign(context=contexts))
+
+
+def test_fillers_numbered_from_one_are_not_taken_for_the_items(write, tmp_path):
+    write("items.csv", "item,condition,sentence\n1,a,The dog barked.\n1,b,The dogs barked.\n")
+    write("fillers.txt", "It rained all day.\n")
+    study = write("s.toml", "[data]\nstimuli = ['items.csv', 'fillers.txt']\nsimulate = 4")
+    with pytest.raises(InputError, match=r"fillers\.txt: item 1 is also in another file"):
+        gp.run(study, output=tmp_path / "out")

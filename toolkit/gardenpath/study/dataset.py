@@ -188,8 +188,7 @@ def _filler_rows(study: Study, dataset: Dataset, raw: pd.DataFrame, by: str) -> 
 def _read(study: Study) -> tuple[pd.DataFrame, pd.DataFrame, list[str], dict[str, pd.DataFrame]]:
     """The stimuli, the times, notes on them, and private tables."""
     data = study.spec.data
-    tables = [as_stimuli(path) for path in study.stimuli()]
-    stimuli = (as_stimuli(pd.concat(tables)) if tables[1:] else tables[0]) if tables else None
+    stimuli = _joined([as_stimuli(path) for path in study.stimuli()]) if data.stimuli else None
     if data.simulate and stimuli is not None:
         return stimuli, _simulated(study, stimuli), [], {}
     layout = Layout(**data.model_dump(include={option.name for option in fields(Layout)}))
@@ -203,6 +202,20 @@ def _read(study: Study) -> tuple[pd.DataFrame, pd.DataFrame, list[str], dict[str
         )
     key = {"readers": experiment.key} if len(experiment.key) else {}
     return sentences_in(times) if stimuli is None else stimuli, times, [*experiment.notes], key
+
+
+def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Files may share an item only as its different conditions."""
+    items = [set(mapped(table["item"], label_key)) for table in tables]
+    for at, table in enumerate(tables):
+        others = set().union(*items[:at], *items[at + 1 :])
+        bare = mapped(table["condition"], label_key) == ""
+        if len(shared := table[bare & mapped(table["item"], label_key).isin(others)]):
+            raise InputError(
+                f"{origin(table)}: item {shared['item'].iloc[0]} is also in another file of "
+                "stimuli. Give these sentences a column 'item' with names of their own."
+            )
+    return as_stimuli(pd.concat(tables)) if tables[1:] else tables[0]
 
 
 def _simulated(study: Study, stimuli: pd.DataFrame) -> pd.DataFrame:
