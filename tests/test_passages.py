@@ -103,6 +103,14 @@ def test_merge_takes_the_context_from_the_stimuli_or_else_from_the_times(design)
         assert gp.merge(*given)["p_preferred"].tolist() == belief(design)
 
 
+def test_a_long_context_is_held_once_however_many_rows_it_has(design):
+    design["Context"] = "It rained. " * 1000 + design["Context"]
+    times = times_of(design).drop(columns="context")
+    merged = gp.merge(pd.concat([times.assign(subject=n) for n in range(20)]), design)
+    assert merged["p_preferred"].tolist() == belief(design) * 20
+    assert merged["context"].memory_usage(deep=True) < 50_000
+
+
 def test_merge_refuses_to_guess_which_context_was_read(design):
     times = times_of(design).drop(columns="condition")
     for given in ((times.drop(columns="context"), design), (times,)):

@@ -35,7 +35,10 @@ def read_stimuli(source: Stimuli) -> pd.DataFrame:
         source = _lines(source)
     table = read_table(source, ["sentence"], ["context"])
     if "context" in table:
-        refuse(table, table["context"].astype("str").str.len() > MOST_CHARACTERS, "context", _LONG)
+        sizes = table["context"].astype("str").str.len()
+        refuse(table, sizes > MOST_CHARACTERS, "context", _LONG)
+        if (sizes > LONGEST_WORD).any():  # or each reader's every word would hold a copy
+            table["context"] = table["context"].astype("category")
     if "item" in table:
         refuse(table, table["item"].isna(), "item", "but every sentence needs one.")
     texts = table["sentence"].astype("str").fillna("").tolist()

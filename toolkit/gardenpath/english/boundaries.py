@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from gardenpath.english.tokens import bare, plain_form
 
+EDGE = 30  # characters at either end of a word that can matter, which keeps the search linear
 _STOP = re.compile(r"""(.*?)([.?!]+)(["')\]*]*)""")
 _ENCLOSING = re.compile(r"""["')\]*]+""")
 _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]|[^\W\d_I]")
@@ -32,9 +33,9 @@ def sentence_starts(words: Sequence[str]) -> list[int]:
     for at, word in enumerate(map(plain_form, words)):
         if stop and _ENCLOSING.fullmatch(word):
             continue
-        if stop and _opens(word, stop, first=words[starts[-1]]):
+        if stop and _opens(word[:EDGE], stop, first=words[starts[-1]]):
             starts.append(at)
-        stop = _STOP.fullmatch(word)
+        stop = _STOP.fullmatch(word[-EDGE:])
     return starts if words else []
 
 

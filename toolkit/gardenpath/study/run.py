@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import pandas as pd
@@ -46,6 +47,7 @@ PAPERS: dict[str, tuple[Callable[..., Any], Callable[[Any], list[Section]]]] = {
 LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "pomegranate", "numba", "wordfreq")
 SAMPLERS = ("nutpie", "arviz")
 MOST_BROWSED = 1000
+LONGEST_NAME = 400  # characters, since each word of a passage repeats it
 
 
 @dataclass(frozen=True, repr=False)
@@ -173,7 +175,7 @@ def _explained(study: Study, stimuli: pd.DataFrame) -> pd.DataFrame:
     job, parts = make_job(stimuli, predictors="flip", **study.options()), []
     for part in batches(stimuli.head(MOST_BROWSED)):
         names = [
-            f"{i} {c}: {s}".replace(" : ", ": ")
+            shorten(f"{i} {c}: {s}".replace(" : ", ": "), LONGEST_NAME, placeholder=" …")
             for i, c, s in part[["item", "condition", "sentence"]].fillna("").to_numpy()
         ]
         table = explanation(job.words(part))
