@@ -15,7 +15,7 @@ from gardenpath.syntax.passes import Chart
 
 @kernel
 def _whole_forest(g: Tables, s: Sums, flow: Flow, length: int, no_tags: NDArray[np.uint32]) -> None:
-    """Node 1 is the root."""
+    """Its root is node 1."""
     fill_column(g, s, length, no_tags)
     rewind(flow, 0)
     number = np.int64(node_of(g, flow, length, CLOSED, g.root, 0))

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from gardenpath.syntax.compiled import OutOfRoom, step, view
 from gardenpath.syntax.grammar import (
     CORNERS_BY_CHILD,
-    FEEDS_BY_TARGET,
+    FEEDS_BY_SOURCE,
     FIRST_BY_CHILD,
-    STEPS_BY_CHILD,
+    STEPS_BY_SOURCE,
     UNARY_BY_CHILD,
     WAITS_BY_CHILD,
     Tables,
@@ -36,8 +36,8 @@ KINDS = 7
     WANTED,  # by symbol: as the next child of an item
     PREDICTED,  # by symbol: as that or a left corner of it
 ) = np.arange(KINDS, dtype=np.uint32)
-# The last three have no start. Beside the probability they keep the same sum with each stack of
-# open rules weighed by what it owes.
+# The last three have no start. Beside its probability, a wanted or predicted symbol has the same
+# sum with each stack of open rules weighed by what it owes.
 CHANCE, DEBT = np.arange(2, dtype=np.uint32)
 
 
@@ -54,7 +54,8 @@ class Sums(NamedTuple):
     free: NDArray[np.uint32]  # [k + 1]: the end of column k's rows
     rows: NDArray[np.uint32]  # [k, kind, key]: where a row is, or 0
     keys: NDArray[np.uint32]  # [k, kind]: a count, and then the keys that have a row
-    waiting: NDArray[np.uint32]  # [k, symbol]: where the waits for it begin and end among the keys
+    waiting: NDArray[np.void]  # [k]: for each symbol from its first wait on, those with a row
+    waits: NDArray[np.uint32]  # [k, symbol]: how many those are
     predicted: NDArray[np.float64]  # [k, symbol, CHANCE or DEBT]
     scanned: NDArray[np.float64]  # [k, tag]: P(word k | tag) / P(word k | prefix)
     viable: NDArray[np.bool_]  # a symbol can begin with the next word, or a state take it
@@ -67,7 +68,8 @@ def empty_sums(g: Tables, columns: int, size: int) -> Sums:
         np.full(columns + 1, columns, np.uint32),
         np.zeros((columns, KINDS, keys), np.uint32),
         np.zeros((columns, KINDS, keys + 1), np.uint32),
-        np.zeros((columns, symbols, 2), np.uint32),
+        np.zeros((columns, keys), [("target", "u4"), ("row", "u4")]),
+        np.zeros((columns, symbols), np.uint32),
         np.zeros((columns, symbols, 2)),
         np.zeros((columns, len(g.takes))),
         np.zeros(len(g.owner), np.bool_),
@@ -105,7 +107,7 @@ def _add(s: Sums, k: int, kind: int, key: int, start: int, term: float) -> None:
 
 
 @step
-def _add_row(s: Sums, into: np.uint64, row: int, length: int, factor: float) -> None:
+def _add_row(s: Sums, into: int, row: int, length: int, factor: float) -> None:
     for start in range(np.uint64(length)):
         s.values[into + start] += factor * s.values[row + start]
 
@@ -124,12 +126,11 @@ def _close(g: Tables, s: Sums, k: int, i: int) -> None:
 @step
 def _attach(g: Tables, s: Sums, k: int, i: int, symbol: int, inside: float) -> None:
     """Advance every item that was waiting at i for this symbol."""
-    for at in range(s.waiting[i, symbol, 0], s.waiting[i, symbol, 1]):
-        wait = s.keys[i, WAITING, at]
-        target = g.arcs[wait].target
-        if target < g.symbols or s.viable[target]:
-            into = _row(s, k, FINISHED if target < g.symbols else ITEM, target)
-            _add_row(s, into, s.rows[i, WAITING, wait], i, inside)
+    first = g.starts[WAITS_BY_CHILD, symbol]
+    for wait in s.waiting[i][first : first + s.waits[i, symbol]]:
+        if wait.target < g.symbols or s.viable[wait.target]:
+            into = _row(s, k, FINISHED if wait.target < g.symbols else ITEM, wait.target)
+            _add_row(s, into, wait.row, i, inside)
 
 
 @step
@@ -141,32 +142,31 @@ def _begin(g: Tables, s: Sums, k: int, i: int, symbol: int, inside: float) -> No
 
 
 @step
-def _sum_starts(g: Tables, s: Sums, k: int) -> None:
-    for state in _keys(s, k, ITEM):
-        chance, debt, owner = 0.0, 0.0, g.owner[state]
-        for i in range(k):
-            chance += value(s, k, ITEM, state, i) * s.predicted[i, owner, CHANCE]
-            debt += value(s, k, ITEM, state, i) * s.predicted[i, owner, DEBT]
-        row = _row(s, k, FORWARD, state)
-        s.values[row + CHANCE], s.values[row + DEBT] = chance, debt
+def _want(g: Tables, s: Sums, k: int, state: int) -> None:
+    """Sum a state's items over their starts, and hand that on to each child that they can take."""
+    chance, debt, owner = 0.0, 0.0, g.owner[state]
+    for i in range(k):
+        chance += value(s, k, ITEM, state, i) * s.predicted[i, owner, CHANCE]
+        debt += value(s, k, ITEM, state, i) * s.predicted[i, owner, DEBT]
+    _add(s, k, FORWARD, state, CHANCE, chance)
+    for arc in arcs_of(g, STEPS_BY_SOURCE, state):
+        if s.viable[arc.child]:
+            row = _row(s, k, WANTED, arc.child)
+            s.values[row + CHANCE] += arc.weight * chance
+            s.values[row + DEBT] += arc.weight * debt + arc.debt * chance
 
 
 @step
-def _wait(g: Tables, s: Sums, k: int, symbol: int) -> None:
-    """Sum the items that this symbol leads to one place, so that a split point costs less."""
-    chance, debt = 0.0, 0.0
-    for arc in arcs_of(g, STEPS_BY_CHILD, symbol):
-        forward = value(s, k, FORWARD, arc.source, CHANCE)
-        chance += arc.weight * forward
-        debt += arc.weight * value(s, k, FORWARD, arc.source, DEBT) + arc.debt * forward
-    if chance:
-        _add(s, k, WANTED, symbol, CHANCE, chance)
-        _add(s, k, WANTED, symbol, DEBT, debt)
-        for wait in arcs_of(g, WAITS_BY_CHILD, symbol):
-            for arc in arcs_of(g, FEEDS_BY_TARGET, wait.source):
-                items = s.rows[k, ITEM, arc.source]
-                if items:
-                    _add_row(s, _row(s, k, WAITING, wait.source), items, k, arc.weight)
+def _wait(g: Tables, s: Sums, k: int, state: int) -> None:
+    """Sum the items that one child leads to one place, so that a split point costs less."""
+    for arc in arcs_of(g, FEEDS_BY_SOURCE, state):
+        if not s.viable[arc.child]:
+            continue
+        if not s.rows[k, WAITING, arc.target]:
+            wait = s.waiting[k, g.starts[WAITS_BY_CHILD, arc.child] + s.waits[k, arc.child]]
+            wait.target, wait.row = g.arcs[arc.target].target, _row(s, k, WAITING, arc.target)
+            s.waits[k, arc.child] += 1
+        _add_row(s, s.rows[k, WAITING, arc.target], s.rows[k, ITEM, state], k, arc.weight)
 
 
 @step
@@ -210,12 +210,10 @@ def fill_column(g: Tables, s: Sums, k: int, tags: NDArray[np.uint32]) -> None:
             if inside:
                 _attach(g, s, k, i, symbol, inside)
                 _begin(g, s, k, i, symbol, inside)
-    _sum_starts(g, s, k)
-    for symbol in range(g.symbols):
-        s.waiting[k, symbol, 0] = s.keys[k, WAITING, 0] + 1
-        if s.viable[symbol]:
-            _wait(g, s, k, symbol)
-        s.waiting[k, symbol, 1] = s.keys[k, WAITING, 0] + 1
+    s.waits[k] = 0
+    for state in _keys(s, k, ITEM):
+        _want(g, s, k, state)
+        _wait(g, s, k, state)
     s.predicted[k] = 0.0
     for symbol in range(g.symbols):
         if s.viable[symbol]:

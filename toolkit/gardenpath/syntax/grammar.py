@@ -26,14 +26,16 @@ ARC = np.dtype([*_NUMBERS, ("weight", "f8"), ("debt", "f8")])
     # and its target is a state or, if the rule ends there, the parent.
     WAITS_BY_CHILD,
     WAITS_BY_TARGET,
-    FEEDS_BY_TARGET,  # from a state into a wait
-    STEPS_BY_CHILD,  # from state to state
+    FEEDS_BY_SOURCE,  # from a state into a wait
+    FEEDS_BY_TARGET,
+    STEPS_BY_SOURCE,  # from state to state
+    STEPS_BY_CHILD,
     FIRST_BY_CHILD,  # from a parent to the state after its first child
     FIRST_BY_TARGET,
     UNARY_BY_CHILD,  # all the unary chains from a source down to a child
     UNARY_BY_SOURCE,
     CORNERS_BY_CHILD,  # all the ways down the left edge
-) = np.arange(9, dtype=np.uint32)
+) = np.arange(11, dtype=np.uint32)
 
 
 class Tables(NamedTuple):
@@ -104,8 +106,8 @@ def compile_grammar(
     takes[tag, steps["source"][arc]] = True
     ordered = [
         *((waits, key) for key in ("child", "target")),
-        (feeds, "target"),
-        (steps, "child"),
+        *((feeds, key) for key in ("source", "target")),
+        *((steps, key) for key in ("source", "child")),
         *((first, key) for key in ("child", "target")),
         *((unary, key) for key in ("child", "source")),
         (corners, "child"),

@@ -1,7 +1,7 @@
 """A chart's memory, and the forward and backward passes over a batch of sentences.
 
 Sentences that begin alike share the columns of those words. They are taken in alphabetical order,
-so each needs only the chart that the one before it left.
+so each needs only the chart that the one before it has left.
 """
 
 from collections.abc import Sequence
