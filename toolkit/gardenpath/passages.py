@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gardenpath.english.boundaries import sentences_of
-from gardenpath.stimuli import places, regions_of
+from gardenpath.stimuli import Columns, places, regions_of
 
 log = logging.getLogger("gardenpath")
 
@@ -24,9 +24,9 @@ class Passage:
         return [tuple(sentence) for sentence in sentences_of(self.words)]
 
 
-def passages_of(stimuli: pd.DataFrame, words: pd.DataFrame, with_context: bool) -> list[Passage]:
-    """`words` is the stimuli's `word_table`."""
-    text, starts = words["word"].tolist(), np.flatnonzero(words["position"].to_numpy() == 1)
+def passages_of(stimuli: pd.DataFrame, words: Columns, with_context: bool) -> list[Passage]:
+    """`words` is the stimuli's `word_columns`."""
+    text, starts = words["word"], np.flatnonzero(words["position"] == 1)
     spans = zip(starts, [*starts[1:], len(text)], strict=True)
     contexts = contexts_of(stimuli) if with_context else [""] * len(stimuli)
     return [

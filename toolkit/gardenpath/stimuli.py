@@ -12,7 +12,7 @@ from gardenpath.english.boundaries import sentences_of
 from gardenpath.english.tokens import plain_form
 from gardenpath.errors import InputError
 from gardenpath.files import read_text
-from gardenpath.tables import Source, kept_names, located, origin, read_table, refuse
+from gardenpath.tables import Source, kept_names, origin, read_table, refuse
 
 MOST_WORDS = 150  # in a sentence
 LONGEST_PASSAGE = 20_000  # words
@@ -53,11 +53,9 @@ def _checked(columns: dict[Any, Any], read: pd.DataFrame | None) -> pd.DataFrame
         columns["sentence"] = texts = [_OPENING.sub("", text, 1) for text in texts]
     columns.setdefault("regions", [""] * len(texts))
     defaults = {"item": np.arange(1, len(texts) + 1), "condition": [""] * len(texts)}
-    table = pd.DataFrame(defaults | columns, None if read is None else read.index)
-    if read is None:
-        table = located(table, "the data frame")
-    else:
-        table.attrs = read.attrs
+    lines = pd.RangeIndex(1, len(texts) + 1) if read is None else read.index
+    table = pd.DataFrame(defaults | columns, lines)
+    table.attrs = {"source": "the data frame", "unit": "row"} if read is None else read.attrs
     for at, (sentence, names) in enumerate(zip(texts, columns["regions"], strict=True)):
         if problem := _problem(sentence, names):
             refuse(table.iloc[[at]], [True], "sentence", problem)
@@ -123,6 +121,10 @@ def _labels(parts: list[list[str]], regions: Any) -> list[Any]:
 
 
 def word_table(stimuli: pd.DataFrame, named: bool) -> pd.DataFrame:
+    return pd.DataFrame(word_columns(stimuli, named))
+
+
+def word_columns(stimuli: pd.DataFrame, named: bool) -> Columns:
     """One row a word. `sentence` and `unit` count the sentences and regions from 0.
 
     If any stimulus has `named` regions, the others' numbers are text too.
@@ -137,14 +139,15 @@ def word_table(stimuli: pd.DataFrame, named: bool) -> pd.DataFrame:
             words += part
     sentence, firsts, sizes, labels = zip(*regions, strict=True) if regions else [()] * 4
     unit = np.repeat(np.arange(len(regions)), sizes)
-    columns = {
+    return {
         "sentence": np.array(sentence, np.int64)[unit],
         "unit": unit,
         "position": np.arange(len(words)) - np.array(firsts, np.int64)[unit] + 1,
-        "word": words,
-        "region": pd.Index(labels)[unit],
+        "word": np.array(words, object),
+        "region": np.array(labels, object if any(isinstance(x, str) for x in labels) else int)[
+            unit
+        ],
     }
-    return pd.DataFrame(columns, copy=False)
 
 
 def with_stimulus_columns(table: Columns | pd.DataFrame, stimuli: pd.DataFrame) -> pd.DataFrame:

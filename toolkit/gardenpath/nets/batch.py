@@ -8,6 +8,7 @@ import threading
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from types import SimpleNamespace
 from typing import Any
 
@@ -48,8 +49,8 @@ def last_marginals(*nets: Sequence[Node], certain: Collection[str] = ()) -> list
         else:
             beliefs[node.name] = table
     last = (beliefs | _layer(layer, beliefs))[nets[0][-1].name]
-    parts = np.split(last, np.cumsum(counts[:-1], dtype=int))
-    return [part[:, : len(nodes[-1].values)] for part, nodes in zip(parts, nets, strict=True)]
+    spans = pairwise(accumulate(counts, initial=0))
+    return [last[a:b, : len(nodes[-1].values)] for (a, b), nodes in zip(spans, nets, strict=True)]
 
 
 def _cases(nodes: Sequence[Node]) -> int:
@@ -58,6 +59,8 @@ def _cases(nodes: Sequence[Node]) -> int:
 
 def _joined(tables: Sequence[Floats], counts: Sequence[int]) -> Floats:
     """Case after case. A value that one table lacks has probability 0 in it."""
+    if len(tables) == 1 and len(tables[0]) == counts[0]:
+        return np.ascontiguousarray(tables[0])
     shape = map(max, zip(*(table.shape[1:] for table in tables), strict=True))
     joined, first = np.zeros((sum(counts), *shape)), 0
     for table, count in zip(tables, counts, strict=True):

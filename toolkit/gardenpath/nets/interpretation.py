@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from gardenpath.nets.batch import Floats, Node, last_marginals
 
 TRUTH = ("false", "true")
+FEW_CASES = 300  # for fewer, one query of the largest net is quicker than one of each size
 
 
 def interpretation_nodes(supports: Mapping[str, Floats]) -> list[Node]:
@@ -34,6 +35,8 @@ def combined_support(sources: Mapping[str, Floats], weights: Mapping[str, float]
     # A source that is sure of an option changes nothing, and is left out of that option's net.
     doubts = np.sort(np.column_stack(held), axis=1)
     count, holds = (doubts < 1).sum(axis=1), doubts[:, 0].copy()
+    if len(count) < FEW_CASES:
+        count[count > 1] = count.max()
     for size in range(2, count.max() + 1):
         if len(at := np.flatnonzero(count == size)):
             parents = {f"source {n + 1}": doubts[at, n] for n in range(size)}

@@ -27,7 +27,7 @@ class Words:
         if name not in self._done:
             given = name not in REGISTER
             self._done[name] = (
-                self.analysis.words[name].to_numpy() if given else REGISTER[name].compute(self)
+                self.analysis.columns[name] if given else REGISTER[name].compute(self)
             )
         return self._done[name]
 

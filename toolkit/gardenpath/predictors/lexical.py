@@ -11,12 +11,12 @@ RAREST = 1.0
 
 @column("sum", interprets=False)
 def length(words: Words) -> list[int]:
-    return [len(plain_form(word)) for word in words.analysis.words["word"].tolist()]
+    return [len(plain_form(word)) for word in words["word"]]
 
 
 @column("mean", interprets=False)
 def log_frequency(words: Words) -> list[float]:
-    return list(map(zipf, words.analysis.words["word"].tolist()))
+    return list(map(zipf, words["word"]))
 
 
 @lru_cache(maxsize=1 << 17)

@@ -69,7 +69,7 @@ def predict_batches(
     cache: str | Path | None = None,
 ) -> Iterator[pd.DataFrame]:
     key = job_key(job) if cache else None
-    work = partial(_predict, job, Path(cache or "").resolve(), key)
+    work = partial(_predict, job, Path(cache).resolve() if cache else Path(), key)
     return run_tasks(work, batches(stimuli), "Predicting", jobs, scheduler)
 
 

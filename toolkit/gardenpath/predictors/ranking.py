@@ -24,7 +24,7 @@ def pruned(support: Support, options: Options) -> Ints:
 @measure("last")
 def preference(support: Support, _: Options) -> Floats:
     """PKC's margin of the best interpretation under the combined score."""
-    ranked = np.sort(np.pad(support.posterior, ((0, 0), (1, 0))), axis=1)
+    ranked = np.sort(np.column_stack([support.posterior, np.zeros(len(support.row))]), axis=1)
     return ranked[:, -1] - ranked[:, -2]
 
 

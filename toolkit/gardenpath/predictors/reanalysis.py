@@ -131,4 +131,4 @@ def _retraction(
     held = choices.now[row] - choices.pivot[row] + analysis.contests.flipped[row]
     settled = (held / SETTLED).clip(0, 1)
     sizes = share * size(after[riser], before[riser]) * settled
-    return _largest(choices.word[row], sizes, len(analysis.words))
+    return _largest(choices.word[row], sizes, len(analysis.parses.ends))

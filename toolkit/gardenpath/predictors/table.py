@@ -39,7 +39,7 @@ def predictor_table(job: Job, words: Words) -> Columns:
         name: words[name] if name in COLUMNS else _measured(name, analysis.support, job.options)
         for name in job.columns
     }
-    table = {**{name: analysis.words[name].array for name in analysis.words}, **values}
+    table = analysis.columns | values
     if job.by == "region":
         regions = _by_region(job, analysis, pd.DataFrame(table))
         table = {name: regions[name].array for name in regions}

@@ -12,7 +12,7 @@ import pandas as pd
 from gardenpath.english.tags import Reading
 from gardenpath.passages import Passage, passages_of
 from gardenpath.semantics.norms import Norms
-from gardenpath.stimuli import word_table
+from gardenpath.stimuli import Columns, word_columns
 from gardenpath.support.claims import claims_of
 from gardenpath.support.contests import Contests, weigh, without
 from gardenpath.support.fit import Fits
@@ -51,8 +51,12 @@ class Analysis:
     interpret: bool = True  # whether anything beyond surprisal will be asked for
 
     @cached_property
+    def columns(self) -> Columns:
+        return word_columns(self.stimuli, self.named_regions)
+
+    @cached_property
     def words(self) -> pd.DataFrame:
-        return word_table(self.stimuli, self.named_regions)
+        return pd.DataFrame(self.columns)
 
     @cached_property
     def parser(self) -> Parser:
@@ -61,7 +65,7 @@ class Analysis:
     @cached_property
     def passages(self) -> list[Passage]:
         """One for each stimulus, as `words["sentence"]` counts them."""
-        return passages_of(self.stimuli, self.words, self.model.reads_context)
+        return passages_of(self.stimuli, self.columns, self.model.reads_context)
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -106,7 +110,7 @@ class Analysis:
 
     @cached_property
     def support(self) -> Support:
-        return focus(self.contests, np.arange(len(self.words)))
+        return focus(self.contests, np.arange(len(self.parses.ends)))
 
     def interpretation(self, row: int, option: int) -> Reading:
         return interpretation(self.parser, self.parses, self.choices, row, option)

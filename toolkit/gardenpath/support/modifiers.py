@@ -29,7 +29,9 @@ def modifier_fit(sites: Sites) -> Floats:
 
 
 def _hosts(sites: Sites) -> NDArray[np.bool_]:
-    return sites.attachment & np.isin(sites.kind, [Kind.NOUN, Kind.VERB, Kind.AUXILIARY])
+    return sites.attachment & (sites.kind[:, None] == [Kind.NOUN, Kind.VERB, Kind.AUXILIARY]).any(
+        axis=1
+    )
 
 
 def _distinct(sites: Sites, at: NDArray[np.bool_], *more: Ints) -> tuple[Ints, list[np.ndarray]]:
