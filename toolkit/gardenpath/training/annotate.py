@@ -48,6 +48,9 @@ def _label(node: Node, parent: Node) -> None:
     elif node.category == "NP":
         adverbial = node.functions & ADVERBIAL and not node.role and parent.category != "PP"
         label_noun_phrase(node, bool(adverbial), _has_content_clause(node))
+        # Straight after a noun it is nearly always a name: "the poet Burns".
+        if node.label == "NP" and [c.category for c in parent.children[:2]] == ["NPB", "NP"]:
+            node.label = "NP.apposed" if parent.children[1] is node else node.label
     elif node.category == "PP":
         opener = node.children[0].word.lower()
         node.label = f"PP.{opener}" if opener in ("of", "by") and not node.gap else "PP"
@@ -58,7 +61,7 @@ def _label(node: Node, parent: Node) -> None:
         node.label = "ADVP.quantity"
     elif node.category == "WHADVP" and node.children[0].word.lower() in ("when", "whenever"):
         node.label = "WHADVP.when"
-    elif node.category == "WHNP" and node.leaves()[0].word.lower() in ("that", "whose"):
+    elif node.category == "WHNP" and node.leaves()[0].word.lower() in ("that", "whose", "what"):
         node.label = f"WHNP.{node.leaves()[0].word.lower()}"
     elif node.category == "WHNP" and parent.label == "SBAR.relative":
         node.label = "WHNP.relative"
@@ -177,7 +180,8 @@ def _label_clause(node: Node, parent: Node) -> None:
         kind = _subordinate_kind(subject, node) if subject.category == "SBAR" else "that"
         node.broken |= kind not in ("that", "wh")
     if node.category != "S":
-        node.label = node.category
+        conditional = node.category == "SINV" and parent.category == "SBAR"
+        node.label = "SINV.conditional" if conditional else node.category
         question = node.child("SQ", "S")
         if node.category == "SBARQ" and node.child("WHNP") and question and _subject(question):
             node.broken = not _thread_gap(question)
@@ -208,7 +212,7 @@ def _subordinate_kind(node: Node, parent: Node) -> str:
     if opener.category.startswith("WH") or opener is clause or word == "that":
         if parent.category == "NP" or parent.label == "SBAR.relative" or word == "which":
             whole = opener.category == "IN" and clause and _has_subject(clause)
-            return "that" if whole and clause and not _gap_path(clause) else "relative"
+            return "that" if whole else "relative"
         if word == "that" and opener.category.startswith("WH"):
             return "relative"
         if opener is clause or word == "that":

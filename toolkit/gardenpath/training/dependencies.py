@@ -6,7 +6,7 @@ The weights here are set by hand. Those of gaps follow the rates in the treebank
 import re
 from collections import Counter
 
-from gardenpath.english.tags import FORMS, PASSIVE, PRO_VERB, REFLEXIVE_TAGS
+from gardenpath.english.tags import PRO_VERB, PRO_VERBS, REFLEXIVE_TAGS
 from gardenpath.syntax.actions import START, STOP
 from gardenpath.training.automata import Automata, category, normalised
 from gardenpath.training.metarules import HEAD_WORD, Debt, derive, offer
@@ -16,6 +16,13 @@ ACTIVE = rf"(?!VP\.passive){VP}"
 NONFINITE = r"S\.(to|ing)"
 BEFORE_AN_OBJECT = rf"{HEAD_WORD}|RB\.not|ADVP|PRT"
 AFTER_GAP = "*active [] object"
+# Tags that stand for a few of another tag's words. Their weights below hold that share.
+STAND_INS = {
+    "NN.anything": ("anything", "anyone", "anybody"),
+    "NN.nothing": ("nothing", "nobody", "none"),
+    "JJ.few": ("few",),
+    **{f"{form}{PRO_VERB}:object": (word,) for form, word in PRO_VERBS.items()},
+}
 
 GAP = Debt(
     "/NP",
@@ -30,11 +37,11 @@ GAP = Debt(
         (rf"{VP}|PP", r"NP(\.object)?|PP\.of", 0.15),
         (r"NP(\.object)?", r"PP\.of", 0.3),
     ),
-    crossed=rf"{BEFORE_AN_OBJECT}|NP\.(object|subject.*)|NPB\.(sg|pl)|ADJP|IN\.that",
+    crossed=rf"{BEFORE_AN_OBJECT}|NP\.(object|subject.*)|NPB\.(sg|pl)|ADJP|IN\.that|PP|,",
     left_out={"NP.object": 1, "NP": 1, "NP.predicate": 0.25, "NP.recipient": 0.1},
     resumed=dict.fromkeys(("*active [] NP", "*active [] PP"), AFTER_GAP),
     islands=r"\[\] \w+ S\.|object_clause NP",  # adjuncts, and the object before a clause
-    rarest_owing=0.002,
+    rarest_owing=0.001,
     rarest=0.01,
 )
 SUBJECT_GAP = 0.4  # "who she said had left", for each clause with a gap further down
@@ -45,8 +52,8 @@ CLEFT = Debt(
         (r"SBAR\.wh", "S/NP", 1),
         (rf"(S|S\.to|{ACTIVE})/NP", rf"(S\.to|{ACTIVE})/NP", 1),
     ),
-    crossed=rf"{HEAD_WORD}|RB\.not|ADVP|WHNP|NP\.subject.*",
-    paid={f"{form}:object": (f"{form}{PRO_VERB}:object", 1) for form in FORMS if form != PASSIVE},
+    crossed=rf"{HEAD_WORD}|RB\.not|ADVP|WHNP\.what|NP\.subject.*",
+    paid={f"{form}:object": (f"{form}{PRO_VERB}:object", 1) for form in PRO_VERBS},
     rarest=0.01,
 )
 CLEFT_SHARE = 0.15  # of the wh-clauses that are subjects
@@ -54,25 +61,35 @@ FOCUS = "VP.focus"
 FOCUSED = {"VP.base": 0.7, "S.to": 0.22, "VP.ing": 0.08}
 
 # The treebank's rate of a reflexive is among all subjects, so it is higher after those that agree.
-BOUND = {"sg": 2, "pl": 4}
+BOUND = 4
 UNBOUND = {"NP.object": 0.08, "NP.recipient": 0.08, "NP": 0.5}
 NUMBER_UNKNOWN = 0.25  # for each number, in a clause that shows no subject
 
 LICENSED = 20  # times as likely as elsewhere, a polarity item under a negation
+NEGATIVE = 3  # times as likely as the plain reading of a negative subject, which licenses nothing
 POLARITY = Debt(
     ".polar",
     carriers=(
-        (ACTIVE, rf"{ACTIVE}|ADVP|NP\.object|S\.to", 1),
+        (VP, rf"{VP}|ADVP|NP\.object|S\.to|PP", 1),
         (r"S\.to", ACTIVE, 1),
-        (r"NP\.object", r"NPB\.(sg|pl)", 1),
+        ("PP", "NP", 1),
+        (r"NP(\.object)?", r"NPB\.(sg|pl)", 1),
     ),
     crossed=HEAD_WORD,
-    paid={tag: (tag, LICENSED) for tag in ("DT.any", "RB.ever")},
+    paid={
+        "DT.any": ("DT.any", LICENSED),
+        "RB.ever": ("RB.ever", LICENSED),
+        "NN.bare": ("NN.anything", 0.01 * LICENSED),
+    },
 )
 NEGATION = Debt(
     ".negative",
     carriers=((r"NP\.subject\.(sg|pl)", r"NPB\.(sg|pl)", 1),),
-    paid={"DT.no": ("DT.no", 3)},  # so that this reading of "no" outweighs the plain one
+    paid={
+        "DT.no": ("DT.no", NEGATIVE),
+        "JJ.quantity": ("JJ.few", 0.25 * NEGATIVE),
+        "NN.bare": ("NN.nothing", 0.01 * NEGATIVE),
+    },
     rarest=0.005,
 )
 
@@ -128,7 +145,7 @@ def _reflexives(automata: Automata) -> Automata:
                 ("PP", "NP", 1),
             ),
             crossed=BEFORE_AN_OBJECT,
-            paid={tag: (tag, BOUND[number])},
+            paid={tag: (tag, BOUND)},
         )
         derived, chance = derive(automata, debt)
         added |= derived
@@ -147,7 +164,7 @@ def _reflexives(automata: Automata) -> Automata:
 
 
 def _polarity(automata: Automata) -> Automata:
-    """Expect "any" and "ever" after "not", and in the predicate of a subject with "no"."""
+    """Expect "any" and "ever" after "not", and in the predicate of a negative subject."""
     polar, chance = derive(automata, POLARITY)
     negative, is_negative = derive(automata, NEGATION)
     added = automata | polar | negative

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from gardenpath.english.tags import PRO_VERB, PRO_VERBS, frame_in
+from gardenpath.english.tags import frame_in
 from gardenpath.files import NORMS
 from gardenpath.tables import read_model_table
 from gardenpath.training.annotate import annotate
 from gardenpath.training.automata import ROOT
+from gardenpath.training.dependencies import STAND_INS
 from gardenpath.training.rules import estimate_rules
 from gardenpath.training.store import save_manifest, save_table
 from gardenpath.training.treebank import Node
@@ -27,15 +28,16 @@ def train_grammar(trees: list[Node], folder: Path) -> None:
             if not frame_in(leaf.label):
                 name = leaf.label.startswith("NNP") or leaf.word == "I"
                 counts[leaf.word if name else leaf.word.lower(), leaf.label] += 1
-    counts.update({(word, f"{form}{PRO_VERB}:object"): 2 for form, word in PRO_VERBS.items()})
     words = pd.DataFrame(
         [(*key, n) for key, n in sorted(counts.items())], columns=["word", "tag", "count"]
     )
-    usual = words["count"] >= SLIP * words.groupby("word")["count"].transform("sum")
-    words = words[usual | words["tag"].map(frame_in).astype(bool)]
+    words = words[words["count"] >= SLIP * words.groupby("word")["count"].transform("sum")]
     known = read_model_table(NORMS / "lexicon" / "words.tsv.gz")
     new_tag = ~words["tag"].isin(known["tag"]) & (words["count"] > 1)
-    save_table(words[new_tag | ~words["word"].isin(known["word"])], folder / "words.tsv", digits=9)
+    words = words[new_tag | ~words["word"].isin(known["word"])]
+    stand_ins = [(word, tag, 1) for tag, spellings in STAND_INS.items() for word in spellings]
+    words = pd.concat([words, pd.DataFrame(stand_ins, columns=words.columns)])
+    save_table(words, folder / "words.tsv", digits=9)
     save_manifest(
         folder, "grammar", root=ROOT, trees=len(trees), tokens=sum(len(t.leaves()) for t in trees)
     )

@@ -94,7 +94,8 @@ def _ways(automata: Automata, debt: Debt, parent: str, state: str) -> Iterator[_
             yield _Way(stand_in, target, p * weight)
         if weight := debt.handed(parent, state, child):
             yield _Way(debt.label(child), resumed(target), p * weight, (child, START))
-        if child and re.fullmatch(debt.crossed, child):
+        # An adverb can begin with almost any word, which would keep the phrase in every chart.
+        if child and re.fullmatch(debt.crossed, child) and (state, child) != (START, "ADVP"):
             yield _Way(child, OWING + target, p, (parent, target))
         if re.fullmatch(HEAD_WORD, child):
             for (absent, after), share in automata[parent, target].items():

@@ -5,6 +5,7 @@ a verb that agrees with the subject. Nothing is backed off across states, since 
 those debts go unpaid.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -33,7 +34,18 @@ UNSTRUCTURED = (
     "VP.other",
     "GW",
 )
+# A parent and its first child. Each is a slip, and would let the parent begin at most words.
+FALSE_STARTS = "|".join(
+    (
+        r"(ADVP|PP|PP\.by) (JJ|NN).*",
+        r"WH(NP|ADVP|ADJP)\S* (DT|RB|IN).*",
+        r"(NML|ADJP\.before|NP\.subject\.any) (DT\.the|DT\.a|PRP\$)",
+        r"(INTJ|PRN) (JJ|NN).*",
+        r"(VP\S*|S\.ing\S*) PP",
+    )
+)
 FRAME_PRIOR = 0.3  # share of a verb form's frames that is borrowed from the other forms
+SUBJECT_PRIOR = 0.04  # share of a place's subjects that is half nouns and half pronouns
 NEXT_SENTENCE = 0.02
 ADVERB_IN_A_QUESTION = 0.05  # as in "have you ever", which the treebank has too seldom
 SUBJECT_PRONOUNS = ("PRP.I", "PRP.you", "PRP.he", "PRP.we")
@@ -53,9 +65,9 @@ def estimate_rules(trees: Iterable[Node]) -> list[Arc]:
                 for parent, state, step in _steps(node):
                     counts[parent, state][step] += weight
     for (parent, state), steps in counts.items():
-        total = steps.total()
+        total, seen = steps.total(), _share_subjects(steps)
         for step, count in list(steps.items()):
-            if not _is_kept(parent, state, step[0], count, total, phrases):
+            if not _is_kept(parent, state, step[0], seen.get(step, count), total, phrases):
                 del steps[step]
             else:
                 steps[step] *= discount(parent, state, step[0])
@@ -70,6 +82,18 @@ def estimate_rules(trees: Iterable[Node]) -> list[Arc]:
     ]
 
 
+def _share_subjects(steps: Steps) -> Steps:
+    """Where a pronoun can be the subject so can a noun. Returns how often either was seen."""
+    either: Steps = Counter()
+    for (child, target), count in steps.items():
+        if child.startswith("NP.subject"):
+            noun = child.removesuffix(PRONOUN)
+            either.update({(noun, target): count, (noun + PRONOUN, target): count})
+    for step, count in either.items():
+        steps[step] = (1 - SUBJECT_PRIOR) * steps[step] + SUBJECT_PRIOR * count / 2
+    return either
+
+
 def _is_kept(
     parent: str, state: str, child: str, count: float, total: float, phrases: set[str]
 ) -> bool:
@@ -78,7 +102,7 @@ def _is_kept(
         return count >= 1
     if child.startswith(UNSTRUCTURED):
         return False
-    if parent in ("ADVP", "PP", "PP.by") and state == START and child.startswith(("JJ", "NN")):
+    if state == START and re.fullmatch(FALSE_STARTS, f"{parent} {child}"):
         return False
     if parent == "S.main" and state == START and child in CLAUSAL_SUBJECTS:
         return count >= FEWEST_WORDS
