@@ -12,6 +12,7 @@ from gardenpath.support.focus import Support
 
 ACROSS = "across"  # not an aggregate: compare the region's end with its start
 Measure = Callable[[Support, Options], Any]
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -21,7 +22,7 @@ class Words:
 
     analysis: Analysis
     options: Options
-    _done: dict[str, Any] = field(default_factory=dict)
+    _done: dict[Any, Any] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._done:
@@ -30,6 +31,12 @@ class Words:
                 self.analysis.columns[name] if given else REGISTER[name].compute(self)
             )
         return self._done[name]
+
+    def once(self, compute: Callable[["Words"], T]) -> T:
+        """What several columns need."""
+        if compute not in self._done:
+            self._done[compute] = compute(self)
+        return self._done[compute]
 
 
 def earlier(values: Any, position: Any, lag: int = 1) -> Any:

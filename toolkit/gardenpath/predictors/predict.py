@@ -54,9 +54,9 @@ def make_job(
 
 def batches(stimuli: pd.DataFrame) -> list[pd.DataFrame]:
     """They depend on the stimuli alone, so any number of jobs gives the same output."""
-    number = np.cumsum([*map(len, stimuli["sentence"].tolist())]) // BATCH_CHARACTERS
-    if number[0] == number[-1]:
+    if len(stimuli) == 1:
         return [stimuli]
+    number = stimuli["sentence"].str.len().cumsum().to_numpy() // BATCH_CHARACTERS
     starts = np.flatnonzero(np.diff(number, prepend=-1))
     return [stimuli.iloc[a:b] for a, b in zip(starts, [*starts[1:], len(stimuli)], strict=True)]
 

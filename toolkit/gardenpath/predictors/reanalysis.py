@@ -60,12 +60,12 @@ def revision(words: Words) -> Floats:
     spoken = parses.by_type(lambda token: any(map(str.isalnum, token)))
     most = parses.by_word(-np.log2(parses.probability[:, 1]) * spoken)
     bits = np.minimum(_retraction(words.analysis, roles, bits_gained), most.clip(min=0))
-    return bits * _commitment(words)
+    return bits * words.once(_commitment)
 
 
 @column("max")
 def reanalysis(words: Words) -> Floats:
-    analysis, commitment = words.analysis, _commitment(words)
+    analysis, commitment = words.analysis, words.once(_commitment)
     startled = (words["revision"] / commitment / STARTLING).clip(max=1)
     whole = (_retraction(analysis, structure, share_gained) * startled / WHOLLY).clip(max=1)
     # One that takes two words to dawn is still one.

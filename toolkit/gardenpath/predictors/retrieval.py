@@ -31,7 +31,7 @@ from gardenpath.syntax.choices import Question
 from gardenpath.syntax.links import Floats, Ints
 
 Flags = NDArray[np.bool_]
-SUBJECTS = (Relation.SUBJECT, Relation.PASSIVE_SUBJECT)
+RETRIEVED = (Relation.SUBJECT, Relation.PASSIVE_SUBJECT, Relation.FILLER)
 ROLE, ANIMACY, NUMBER = range(3)
 
 
@@ -46,14 +46,14 @@ class Race:
     cues: Floats  # [row, cue]: 1 if it is used
 
     @classmethod
-    def of(cls, analysis: Analysis, relations: tuple[Relation, ...]) -> "Race":
-        parses = analysis.parses
-        links = formed(parses, relations, ALIVE)
+    def of(cls, words: Words) -> "Race":
+        parses = words.analysis.parses
+        links = formed(parses, RETRIEVED, ALIVE)
         token, kinds = recent(parses, links.now)
         target = np.arange(WINDOW) == links.far[:, None]
         nouns = target | (kinds == Kind.NOUN) & (np.arange(WINDOW) > links.near[:, None])
         person = parses.by_type(is_person)[token]
-        number = _number(analysis, links)
+        number = _number(words.analysis, links)
         agrees = parses.by_type(noun_number)[token] * number[:, None] >= 0
         matches = np.stack([target, 1 - np.abs(person - person[target][:, None]), agrees], axis=2)
         return cls(
@@ -81,7 +81,7 @@ def _number(analysis: Analysis, links: Formed) -> Ints:
 @column("sum")
 def interference(words: Words) -> Floats:
     """The activation that the other nouns cost the winner. It is negative where they help."""
-    race = Race.of(words.analysis, (*SUBJECTS, Relation.FILLER))
+    race = words.once(Race.of)
     alone, among = (race.speeds(running).sum(axis=1) for running in (race.target, race.nouns))
     return race.links.by_word(race.links.p * RETRIEVAL_NOISE * np.log(alone / among))
 
@@ -89,7 +89,7 @@ def interference(words: Words) -> Floats:
 @column("sum")
 def disagreement(words: Words) -> Floats:
     """In bits: a verb or reflexive that does not agree with its subject."""
-    race = Race.of(words.analysis, SUBJECTS)
+    race = words.once(Race.of)  # in which no filler is asked for its number
     wrong = race.matches[race.target, NUMBER] == 0
     # Attraction: the fault goes unnoticed when a nearer noun is retrieved in the subject's place.
     speeds = race.speeds(race.nouns & (np.arange(WINDOW) <= race.links.far[:, None]))

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from gardenpath.english.tokens import bare
@@ -71,8 +70,9 @@ class Rows:
 
 def rows_of(words: ArrayLike, find: Callable[[str], int]) -> NDArray[np.int64]:
     """Each distinct word is looked up once. A missing value has row -1."""
-    codes, distinct = pd.factorize(np.asarray(words, object))
-    return np.array([*map(find, distinct.tolist()), -1], np.int64)[codes]
+    listed = np.asarray(words, object).tolist()
+    rows = {word: find(word) if isinstance(word, str) else -1 for word in set(listed)}
+    return np.array([*map(rows.get, listed)], np.int64)
 
 
 @dataclass(frozen=True)

@@ -27,12 +27,8 @@ class Claims:
 
     makes: Floats  # [reading, claim]
     denies: Floats
+    stance: Ints  # for each reading, the first that makes the same claims
     ripe: Flags  # [row, claim]: the words that it is about have been read
-
-    @property
-    def stance(self) -> Ints:
-        """For each reading, the first that makes the same claims."""
-        return (self.makes[:, None] == self.makes).all(axis=2).argmax(axis=1)
 
     def belief(self, choices: Choices, posterior: Floats) -> tuple[Floats, Floats]:
         """For and against each claim."""
@@ -68,7 +64,7 @@ def _stance(reading: Reading) -> str:
 
 
 @lru_cache(maxsize=4)
-def _made_and_denied(parser: Parser, width: int) -> tuple[Floats, Floats]:
+def _of_readings(parser: Parser, width: int) -> tuple[Floats, Floats, Ints]:
     stances = np.array([*map(_stance, parser.readings), *[""] * (width - len(parser.readings))])
     names = (HAS_OBJECT, *sorted(set(stances.tolist()) - {"", UNPARSED.form}))[:width]
     makes, denies = np.zeros((2, width, width))
@@ -76,7 +72,7 @@ def _made_and_denied(parser: Parser, width: int) -> tuple[Floats, Floats]:
         makes[:, at] = stances == name
     makes[: len(parser.readings), 0] = [r.objects > r.passive for r in parser.readings]
     denies[:, : len(names)] = (stances != "")[:, None] - makes[:, : len(names)]
-    return makes, denies
+    return makes, denies, (makes[:, None] == makes).all(axis=2).argmax(axis=1)
 
 
 def claims_of(parser: Parser, parses: Parses, choices: Choices) -> Claims:
@@ -92,4 +88,4 @@ def claims_of(parser: Parser, parses: Parses, choices: Choices) -> Claims:
     ripe[(joins | (choices.question == Question.CONJUNCT)) & ~arrived(Relation.SECOND_CONJUNCT)] = (
         False
     )
-    return Claims(*_made_and_denied(parser, width), ripe)
+    return Claims(*_of_readings(parser, width), ripe)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-import pandas as pd
 
 from gardenpath.constants import NEUTRAL
 from gardenpath.semantics.norms import Norms
@@ -28,10 +27,10 @@ class Fits:
         keys = np.where(noun >= 0, keys, -1)
         values, sources = np.full(keys.shape, NEUTRAL), np.zeros(keys.shape, np.int64)
         if (known := keys >= 0).any():
-            each, distinct = pd.factorize(keys[known])
+            distinct, each = np.unique(keys[known], return_inverse=True)
             verbs, nouns = np.divmod(distinct // 3, len(types))
             rows = np.hstack([self._rows[verbs, :2], self._rows[nouns, 2:]])
-            triples = types[verbs], types[nouns], distinct % 3
+            triples = types[verbs], types[nouns], distinct.astype(np.int64) % 3
             found = bundled_plausibility().looked_up(*triples, rows, self.norms)
             values[known], sources[known] = found[0][each], found[1][each]
         return values, sources

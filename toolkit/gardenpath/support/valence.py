@@ -6,11 +6,12 @@ those nouns, their roles and the verb's frames.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from gardenpath.constants import ALIVE, ARGUMENT_STEP, CANDIDATES, NEUTRAL
+from gardenpath.constants import ALIVE, ARGUMENT_STEP, CANDIDATES, NEUTRAL, WINDOW
 from gardenpath.english.relations import Relation
 from gardenpath.english.tags import Reading
 from gardenpath.nets.valence import Argument, frame_support, valence_nodes
@@ -20,7 +21,7 @@ from gardenpath.semantics.words import verb_lemma
 from gardenpath.support.fit import WITHOUT_ARGUMENTS, Fits
 from gardenpath.syntax.choices import Choices, Question
 from gardenpath.syntax.links import Floats, Ints, direction
-from gardenpath.syntax.parser import Parser
+from gardenpath.syntax.parser import Parser, Parses
 
 if TYPE_CHECKING:
     from gardenpath.nets.net import Net
@@ -130,7 +131,7 @@ def valence(parser: Parser, choices: Choices, fits: Fits) -> Valence:
         # P(frame | verb) is in the grammar already. It only weighs the frames of a bare form.
         by_frame = np.column_stack([joint / cases.frame, joint.sum(axis=1)])
         asked = np.flatnonzero(cases.case >= 0)
-        frames = np.array([cases.voice.frame_of(reading) for reading in readings])
+        frames = _frames(parser, cases.voice.passive)
         options = np.flatnonzero(frames >= 0)
         columns = np.where([bool(reading.detail) for reading in readings], frames, -1)[options]
         support[asked[:, None], options] = by_frame[cases.case[asked, None], columns]
@@ -146,51 +147,67 @@ def valence(parser: Parser, choices: Choices, fits: Fits) -> Valence:
     return Valence(support, source, tuple(found), fits.parses.tokens)
 
 
+@lru_cache(maxsize=8)
+def _frames(parser: Parser, passive: bool) -> Ints:
+    return np.array([VOICES[passive].frame_of(reading) for reading in parser.readings])
+
+
 def _cases(parser: Parser, choices: Choices, fits: Fits, voice: Voice) -> Cases:
     parses, rows = fits.parses, choices.rows_of(Question.READING)
-    in_frame = np.array([voice.frame_of(parser.readings[r]) for r in parser.class_reading])
-    to_frame = in_frame[:, None] == np.arange(len(voice.frames))
+    to_frame = _frames(parser, voice.passive)[parser.class_reading, None] == np.arange(
+        len(voice.frames)
+    )
     rows = rows[choices.pivot[rows] >= 0]
     pivot, now = choices.pivot[rows], choices.now[rows]
     frames = parses.posteriors[pivot, now - pivot] @ to_frame
     live = frames.any(axis=1)
     rows, pivot, now, frames = rows[live], pivot[live], now[live], frames[live]
 
-    found = [
-        _candidates(fits, place, pivot, now, frames @ [bool(role) for role in place.wanted])
-        for place in voice.places
-    ]
-    nouns, steps = (np.stack(part, axis=1) for part in zip(*found, strict=True))
+    nouns, steps = _candidates(fits.parses, voice, pivot, now, frames)
     state = np.column_stack(
         [pivot, *(x.reshape(len(rows), 3 * CANDIDATES) for x in (nouns, steps))]
     )
     changed = np.diff(state, axis=0, prepend=-1).any(axis=1)
     case = np.full(choices.of_reading.sum(), -1)
     case[rows] = np.cumsum(changed) - 1
-    pivot, nouns, filled = pivot[changed], nouns[changed], steps[changed] * ARGUMENT_STEP
+    pivot, nouns, filled = (
+        pivot[changed],
+        nouns[changed],
+        steps[changed].astype(float) * ARGUMENT_STEP,
+    )
 
     tokens = np.concatenate([nouns, np.full((len(pivot), len(voice.places), 1), -1)], axis=2)
     fit_of, sources = fits.of(pivot[:, None, None, None], tokens[..., None], np.arange(len(ROLES)))
+    shares = np.concatenate([filled, np.maximum(1 - filled.sum(axis=2, keepdims=True), 0)], axis=2)
     arguments, source = [], np.zeros(len(pivot), np.int64)
     for at, place in enumerate(voice.places):
         roles = [ROLES.index(role) for role in place.roles]
         fit = fit_of[:, at][:, :, roles]
         source = np.maximum(source, sources[:, at, 0, roles].max(axis=1))
-        shares = np.column_stack([filled[:, at], (1 - filled[:, at].sum(axis=1)).clip(min=0)])
         names = [*map(str, range(CANDIDATES + 1))]
-        arguments.append(Argument(names, shares, place.roles, fit, place.wanted))
+        arguments.append(Argument(names, shares[:, at], place.roles, fit, place.wanted))
     frame = parses.posteriors[pivot, 0] @ to_frame + 1e-12
     return Cases(voice, case, frame / frame.sum(axis=1, keepdims=True), nouns, arguments, source)
 
 
 def _candidates(
-    fits: Fits, place: Place, pivot: Ints, now: Ints, used: Floats
+    parses: Parses, voice: Voice, pivot: Ints, now: Ints, frames: Floats
 ) -> tuple[Ints, Ints]:
-    """The likeliest nouns for a place, and their chances in steps, given that it is `used`."""
-    mass = np.hstack([fits.parses.links(relation).at(pivot, now) for relation in place.relations])
-    width = mass.shape[1] // len(place.relations)
-    offsets = np.concatenate([direction(r) * np.arange(width) for r in place.relations])
-    best = np.argsort(-mass, axis=1, kind="stable")[:, :CANDIDATES]
-    total = np.maximum(mass.sum(axis=1), used)[:, None] + 1e-300
-    steps = np.round(np.take_along_axis(mass, best, 1) / total / ARGUMENT_STEP).astype(np.int64)
-    return np.where(steps > 0, pivot[:, None] + offsets[best], -1), steps
+    """[row, place, candidate]: the likeliest nouns, and their chances in steps, given that the
+    verb's frame uses the place."""
+    most = max(len(place.relations) for place in voice.places)
+    mass = np.zeros((len(pivot), len(voice.places), most, WINDOW))
+    sides = np.zeros((len(voice.places), most), np.int64)
+    for at, place in enumerate(voice.places):
+        for n, relation in enumerate(place.relations):
+            mass[:, at, n], sides[at, n] = (
+                parses.links(relation).at(pivot, now),
+                direction(relation),
+            )
+    by_place = mass.reshape(len(pivot), len(voice.places), most * WINDOW)
+    used = frames @ np.array([[bool(role) for role in place.wanted] for place in voice.places]).T
+    total = np.maximum(by_place.sum(axis=2), used)[:, :, None] + 1e-300
+    best = np.argsort(-by_place, kind="stable")[:, :, :CANDIDATES]
+    steps = np.rint(np.take_along_axis(by_place, best, 2) / total / ARGUMENT_STEP).astype(np.int64)
+    offset = sides[np.arange(len(sides))[:, None], best // WINDOW] * (best % WINDOW)
+    return np.where(steps > 0, pivot[:, None, None] + offset, -1), steps

@@ -28,7 +28,7 @@ class Bigrams:
         now = np.array([self.index.get(token.lower(), unknown) for token in tokens], np.int64)
         before = np.where(first, self.index[BOUNDARY], np.roll(now, 1))
         keys = before * len(self.index) + now
-        at = np.searchsorted(self.pairs, keys).clip(max=len(self.pairs) - 1)
+        at = np.searchsorted(self.pairs[:-1], keys)
         p = self.probability[at] * (self.pairs[at] == keys)
         p += self.leftover[before] * self.continuation[now]
         return p / np.where(now == unknown, UNSEEN_WORDS, 1)

@@ -140,12 +140,12 @@ def _words_in_reach(parses: Parses, is_pivot: NDArray[np.bool_]) -> tuple[Ints, 
 
 def _readings(parser: Parser, parses: Parses) -> _Part:
     readings, one_hot = parser.readings, np.eye(len(parser.readings))
-    at_once = parses.posteriors[:, 0] @ one_hot[parser.class_reading]
+    at_once = parses.posteriors[:, 0] @ parser.to_reading
     contested = at_once[:, [r.contested for r in readings]].sum(axis=1) > POSSIBLE
     verb = at_once[:, [r.verb for r in readings]].any(axis=1)
     pivot, word = _words_in_reach(parses, contested & (verb | ((at_once > 0).sum(axis=1) > 1)))
     later = parses.ends[word] - pivot
-    syntax = parses.posteriors[pivot, later] @ one_hot[parser.class_reading]
+    syntax = parses.posteriors[pivot, later] @ parser.to_reading
     syntax[later == 0] = syntax[later == 0] @ one_hot[parser.parents]
     idle = np.flatnonzero(np.bincount(word, minlength=len(parses.ends)) == 0)
     return _Part(

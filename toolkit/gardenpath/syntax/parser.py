@@ -49,6 +49,11 @@ class Parser:
         """Each reading without its detail."""
         return np.array([self.readings.index(undetailed(r)) for r in self.readings])
 
+    @cached_property
+    def to_reading(self) -> NDArray[np.float64]:
+        """[class, reading]: 1 for each class's own."""
+        return np.eye(len(self.readings))[self.class_reading]
+
     def chart(self) -> Chart:
         """A grammar written by hand is small enough to follow every flow."""
         chart = Chart(self.grammar, self.lexicon.emissions)
