@@ -56,5 +56,6 @@ def test_code_is_never_loaded_from_where_others_can_write(homeless, write):
 def test_libraries_get_a_place_unless_the_user_gave_one(homeless):
     os.environ["HF_HOME"] = "models"
     caches.house_libraries()
-    assert os.environ["MPLCONFIGDIR"].startswith(str(homeless))
+    for name in ("MPLCONFIGDIR", "TORCHINDUCTOR_CACHE_DIR"):
+        assert os.environ[name].startswith(str(homeless))
     assert os.environ["HF_HOME"] == "models"

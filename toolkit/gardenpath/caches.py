@@ -41,6 +41,8 @@ def house_libraries() -> None:
     if _can_write(_user_cache()) or (folder := private_folder()) is None:
         return
     os.environ.setdefault("MPLCONFIGDIR", str(folder / "matplotlib"))
+    # torch names its own folder after the user, who in a container may have no name.
+    os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(folder / "torch"))
     if not os.path.isdir(_user_cache() / "huggingface"):
         os.environ.setdefault("HF_HOME", str(folder / "huggingface"))
 
