@@ -30,6 +30,7 @@ def experiment(design, subjects, items):
 )
 def test_each_reader_sees_each_item_once_with_the_slopes_that_vary(between, between_items, widths):
     trials, built = experiment(Factorial(LEVELS, between, between_items), 16, 8)
+    trials = trials.reset_index(drop=True)  # for the crosstab of pandas 3.0
     assert (pd.crosstab(trials["subject"], trials["item"]) == 1).to_numpy().sum() == 128
     assert trials.groupby(list(LEVELS)).size().tolist() == [32] * 4
     assert {group.name: len(group.columns.names) for group in built.groups} == widths
