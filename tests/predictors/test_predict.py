@@ -266,3 +266,7 @@ def test_the_check_finds_conditions_that_differ_in_length():
             "check"
         ].tolist()
     )
+
+
+def test_a_stimulus_of_quotation_marks_alone_costs_no_bits():
+    assert gp.predict(['" "'])["surprisal"].tolist() == [0, 0]

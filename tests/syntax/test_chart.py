@@ -110,6 +110,9 @@ def test_sentences_that_share_a_chart_get_the_very_values_that_they_get_alone():
         "a guide left .",
         "the guide said the map was wrong .",
     ]
+    words = texts[0].split()
+    tails = ("by the old mill was lost .", "and the cook who we met left .")
+    texts += [" ".join([*words[:cut], tail]) for cut in range(2, len(words)) for tail in tails]
     sentences = [Sentence(tuple(text.split()), "") for text in texts]
     together, start = parse(load_parser(), sentences, interpret=True), 0
     for sentence in sentences:

@@ -53,7 +53,7 @@ def storage(sentence, grammar=None):
 
 def test_storage_equals_enumeration(write):
     lines = [f"{a} -> {' '.join(side)} [{p}]" for a in RULES for side, p in RULES[a].items()]
-    sentence = "the dog that dog saw ran ."
+    sentence = "the dog that dog saw ran and dog"
     found = storage(sentence, write("g.pcfg", "\n".join(lines)))
     assert found == pytest.approx(enumerated(sentence.split()), abs=2e-3)
 

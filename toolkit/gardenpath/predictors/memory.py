@@ -53,7 +53,9 @@ def intervention(words: Words) -> Floats:
 def _referents(parses: Parses, now: Ints, *counted: Kind) -> NDArray[np.bool_]:
     """[row, distance]. A pronoun refers to what is known already."""
     token, kinds = recent(parses, now)
-    return (kinds[..., None] == counted).any(axis=-1) & ~parses.by_type(is_pronoun)[token]
+    return (kinds[..., None] == counted).any(axis=-1) & ~np.append(
+        parses.by_type(is_pronoun), False
+    )[token]
 
 
 def _crossed(links: Formed, referents: NDArray[np.bool_]) -> Ints:

@@ -117,7 +117,7 @@ class Parses:
     def by_type(self, fact: Callable[[str], Any]) -> np.ndarray:
         """A fact about each token, worked out once for each distinct one."""
         code, types = self.types
-        return np.array([*map(fact, types)])[code]
+        return np.array([*map(fact, types)] or [fact("a")])[code]  # its type, even with no tokens
 
     @cached_property
     def _kinds(self) -> NDArray[np.int64]:
