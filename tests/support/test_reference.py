@@ -78,6 +78,14 @@ def test_an_indefinite_or_a_comma_leaves_nothing_to_narrow_down(sentence):
     assert after == alone
 
 
+def test_candidates_count_for_a_noun_that_is_mostly_an_adjective():
+    two, none = (
+        posterior("He opened the safe with", "attaches to 'safe'", context)
+        for context in ("He found two safes.", None)
+    )
+    assert two > none
+
+
 def test_two_referents_weaken_a_garden_path():
     stimuli = pd.DataFrame(
         {

@@ -31,16 +31,16 @@ def reference(
     parses, support = sites.parses, np.ones(choices.syntax.shape)
     # What follows "of" completes a noun, and does not narrow it down.
     prepositions = bundled_modifiers().rows.prepositions.keys() - {"of"}
-    on_noun = sites.attachment & (sites.kind == Kind.NOUN)
-    phrase = on_noun & _among(parses, prepositions)[sites.pivot]
-    at = np.flatnonzero(phrase)
+    phrase = sites.attachment & _among(parses, prepositions)[sites.pivot]
+    at = np.flatnonzero(phrase & (sites.kind == Kind.NOUN))
     at = at[_determiner(parses, sites.token[at]) >= 0]
     support[sites.row[at], sites.option[at]] = SETTLED_REFERENT
     if not any(discourses):
         return support
 
+    # A word with candidates is a noun, even if the grammar leans to an adjective, as in "the safe".
     count = _candidates(parses, discourses)
-    at = np.flatnonzero(phrase | on_noun & _among(parses, RELATIVIZERS)[sites.pivot])
+    at = np.flatnonzero(phrase | sites.attachment & _among(parses, RELATIVIZERS)[sites.pivot])
     noun = sites.token[at]
     # After a comma, or another modifier, there is nothing left to narrow down.
     first = (sites.pivot[at] == noun + 1) | _among(parses, {"of"})[noun + 1]
@@ -49,9 +49,9 @@ def reference(
 
     rows = np.flatnonzero(choices.of_reading & (choices.pivot > 0))
     noun = _noun_before(parses)[choices.pivot[rows]]
-    is_noun = (noun >= 0) & (parses.kinds(noun, choices.now[rows]) == Kind.NOUN)
+    rows, noun = rows[noun >= 0], noun[noun >= 0]
     finite = np.flatnonzero([reading.finite for reading in readings])
-    support[np.ix_(rows[is_noun], finite)] = 1 / ODDS[count[noun[is_noun]], None]
+    support[np.ix_(rows, finite)] = 1 / ODDS[count[noun], None]
     return support / support.max(axis=1, keepdims=True)
 
 
