@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import gardenpath as gp
 from gardenpath.predictors import cache, catalogue, predict
@@ -11,6 +13,13 @@ SENTENCES = [
     "While the cook stirred the soup began to smell of garlic and the guests who had waited all "
     "evening went home.",
     "The jury believed the witness didn't lie.",
+]
+VARIED = [
+    *SENTENCES,
+    "The keys to the cabinet that the clerk ate was lost by the girl who hurt himself.",
+    "Ann will say that the son of the actress left the town tomorrow.",
+    '" Well , " SAID Lucy 😀 , the of by and the boy \'s ...',
+    "Two nurses came in. The nurse called by Dr. Lee left the U.S. Who did she eat?",
 ]
 
 
@@ -49,15 +58,42 @@ def test_the_first_conflict_is_where_figure_4_has_it(noun, word):
     assert words.query("conflict == 1")["word"].iloc[0] == word
 
 
-@pytest.mark.parametrize("sentence", SENTENCES)
+@pytest.mark.parametrize("sentence", VARIED)
 def test_cutting_a_sentence_short_changes_no_earlier_word(sentence):
     words = sentence.split()
     found = gp.predict([" ".join(words[:n]) for n in range(len(words), 0, -1)])
     assert len(found.drop(columns="item").drop_duplicates()) == len(words)
 
 
+def test_the_sentences_of_these_properties_move_every_column():
+    words = gp.predict(VARIED).drop(columns=["condition", "region"])
+    assert words.columns[words.nunique() < 2].tolist() in ([], ["no_analysis"])
+
+
+@settings(max_examples=15)
+@given(st.sampled_from(VARIED), st.integers(0, 12), st.sampled_from(VARIED), st.integers(0, 5))
+def test_a_neighbour_that_begins_alike_changes_nothing(sentence, shared, other, skipped):
+    both = [" ".join(sentence.split()[:shared] + other.split()[skipped:]), sentence]
+    together = gp.predict(both).drop(columns="item")
+    apart = pd.concat([gp.predict([one]) for one in both], ignore_index=True).drop(columns="item")
+    pd.testing.assert_frame_equal(together, apart, atol=1e-9)
+
+
+@pytest.mark.parametrize("by", ["word", "region"])
+@pytest.mark.parametrize("text", ['"', "* *"])
+def test_a_file_with_nothing_to_parse_costs_nothing(text, by):
+    found = gp.predict([text], by)
+    assert not found[["surprisal", "integration", "misfit", "interference"]].to_numpy().any()
+
+
+def test_all_capitals_are_read_as_title_case():
+    text = "The Dogs That John Did Not Chase Were All Barking."
+    shouted, title = (gp.predict([form])["surprisal"] for form in (text.upper(), text))
+    assert shouted.tolist() == title.tolist()
+
+
 def test_the_order_of_the_file_changes_nothing():
-    stimuli = pd.DataFrame({"item": [1, 2, 3], "sentence": SENTENCES})
+    stimuli = pd.DataFrame({"item": range(len(VARIED)), "sentence": VARIED})
     backwards = gp.predict(stimuli[::-1]).sort_values(["item", "position"], ignore_index=True)
     pd.testing.assert_frame_equal(gp.predict(stimuli), backwards, check_exact=True)
 

@@ -44,6 +44,8 @@ class Lexicon:
         the words so far have been in Title Case."""
         if not self.open:
             return self.rows.get(token, -1)
+        if title and token.isupper() and token not in self.names and self.knows(token.title()):
+            token = token.title()  # a stressed THAT in the corpus is no other word than "that"
         spellings = [token]
         if initial or title and token in self.names:
             spellings = [INITIAL + token, token, token.lower()]
