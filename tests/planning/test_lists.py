@@ -108,3 +108,5 @@ def test_the_command_writes_json_for_jspsych_and_spares_its_input(command, tmp_p
 def test_a_line_break_in_a_cell_does_not_reach_the_lists():
     found = gp.lists(["An owl\nhoots. ", "Frogs / jump."])
     assert sorted(found["sentence"]) == ["An owl hoots.", "Frogs / jump."]
+    table = pd.DataFrame({"context": ["Night fell.\r\nAll slept."], "sentence": "An owl hoots."})
+    assert gp.lists(table)["context"].tolist() == ["Night fell. All slept."]

@@ -69,7 +69,8 @@ def lists(
     whole = plain(pd.concat([rows.astype(object) for rows in ordered])).infer_objects()
     if (whole["regions"].fillna("") == "").all():
         whole = whole.drop(columns="regions")
-    whole["sentence"] = whole["sentence"].str.split().str.join(" ")  # one line for each row
+    whole["sentence"] = whole["sentence"].str.split().str.join(" ")
+    whole = whole.replace(r"\s*[\r\n]\s*", " ", regex=True)  # PCIbex reads one line for each row
     # PCIbex takes the last column that is named `list` or `group` for its lists.
     added = {
         "text": [" ".join(map(" ".join, regions_of(text))) for text in whole["sentence"]],
