@@ -14,7 +14,7 @@ from gardenpath.reading.levels import group_numbers, trial_numbers
 from gardenpath.reading.sentences import described, has_conditions, with_keys
 from gardenpath.reading.wordings import by_wording
 from gardenpath.stimuli import regions_of, word_table
-from gardenpath.tables import kept_names, label_key, mapped, origin, read_table
+from gardenpath.tables import kept_names, label_key, located, mapped, origin, read_table
 
 # Predictors for some stimuli, by word or by region.
 Predict = Callable[[pd.DataFrame, str], pd.DataFrame]
@@ -69,6 +69,20 @@ def merge_times(
     )
     whole = (merged.pop("words_timed") == merged["n_words"]) | merged["n_words"].isna()
     return merged.assign(**{name: merged[name].where(whole) for name in measures})
+
+
+def word_rows(times: pd.DataFrame, words: pd.DataFrame) -> np.ndarray:
+    """Each time's row in a table of words, or −1 for an item that the table lacks."""
+    by_condition = has_conditions(times, words)
+    keys = with_keys(times, by_condition)
+    words = words.assign(key=with_keys(words, by_condition))
+    starts = located(words[words["position"] == 1], "the stimuli", "sentence")
+    _refuse_two("sentences", starts, ["key"], times)
+    known = _known(times, keys, starts)
+    at = _rows(times, keys, words, "position", known)
+    if "word" in times:
+        _check_words(times, keys, words["word"].to_numpy()[at], known)
+    return at
 
 
 def _refuse_two(what: str, stimuli: pd.DataFrame, same: list[str], times: pd.DataFrame) -> None:

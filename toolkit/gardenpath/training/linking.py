@@ -13,9 +13,9 @@ from gardenpath.errors import InputError
 from gardenpath.predictors.linking import COSTS, LAGS, OURS, REPAIRS, Linking, cost, lagged
 from gardenpath.reading.cleaning import Cleaning, clean
 from gardenpath.reading.effects import Effects
-from gardenpath.reading.sentences import has_conditions, with_keys
+from gardenpath.reading.merge import word_rows
 from gardenpath.syntax.links import Floats
-from gardenpath.tables import read_table
+from gardenpath.tables import origin, read_table
 from gardenpath.training.store import save_manifest
 
 FEWEST_WORDS = 50
@@ -24,13 +24,16 @@ RIDGE = 0.2  # keeps a cost that hardly varies in the data from taking on any si
 
 
 def with_mean_times(words: pd.DataFrame, times: pd.DataFrame) -> pd.DataFrame:
-    """Each word's mean time after the default cleaning, as `mean_rt`."""
+    """Each word's mean time after the default cleaning, as `mean_rt`. The words have to agree."""
+    if "rt" not in times:
+        raise InputError(
+            f"{origin(times)}: a linking function is fitted to one time for each word. Name its "
+            'column, as --columns rt=first_pass, or in a study columns = { rt = "first_pass" }.'
+        )
     times = clean(read_table(times, ["position"]), Cleaning())
     times = times[times["excluded"] == ""]
-    by_condition = has_conditions(times, words)
-    means = times["rt"].groupby([with_keys(times, by_condition), times["position"]]).mean()
-    at = pd.MultiIndex.from_arrays([with_keys(words, by_condition), words["position"]])
-    return words.assign(mean_rt=means.reindex(at).to_numpy())
+    means = times["rt"].groupby(word_rows(times, words)).mean()
+    return words.assign(mean_rt=means.reindex(range(len(words))).to_numpy(float, na_value=np.nan))
 
 
 def _fitted(x: Floats, y: Floats, names: Sequence[str]) -> Floats:
@@ -89,6 +92,11 @@ def cross_validated_effects(
 ) -> Floats:
     """Each effect as predicted by a function that was fitted without its item, or other group."""
     level, predicted = effects.table[by].to_numpy(), np.empty(len(effects.table))
+    if len(pd.unique(level)) < 2:
+        raise InputError(
+            f"{origin(effects.table)}: each {by} is predicted from the others, but there is only "
+            f"'{level[0]}'. Give effects for two or more."
+        )
     for held in (level == one for one in pd.unique(level)):
         function = fit_to_effects(linking, words, effects, ~held)
         predicted[held] = effects.difference(function.predict(words))[held]
