@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gardenpath.errors import InputError
+from gardenpath.errors import InputError, choose
 from gardenpath.tables import Source, label_key, mapped, numbers, origin, read_table, refuse
 
 
@@ -20,6 +20,17 @@ class Effects:
 
     def difference(self, values: np.ndarray) -> np.ndarray:
         return values[self.harder] - values[self.easier]
+
+
+def two_levels(words: pd.DataFrame, contrast: str, levels: tuple[str, str]) -> list[pd.Series]:
+    """Which rows are on the harder side, and which on the easier."""
+    labels, wanted = mapped(words[contrast], label_key), [*map(label_key, levels)]
+    if wanted[0] == wanted[1]:
+        raise InputError(f"Both levels of {contrast} are '{levels[0]}'. Name the two to compare.")
+    known = [label for label in labels.unique() if label]
+    if not known:
+        raise InputError(f"The stimuli need a column '{contrast}', with {' and '.join(levels)}.")
+    return [labels == choose(level, known, contrast) for level in wanted]
 
 
 def _offsets(words: pd.DataFrame) -> pd.Series:
@@ -44,6 +55,7 @@ def match_effects(
     if contrast not in words or not {"critical_position", "positions"} & set(words.columns):
         lacking = "critical_position" if contrast in words else contrast
         raise InputError(f"To match {origin(table)}, the stimuli need a column '{lacking}'.")
+    sides = two_levels(words, contrast, levels)
     refuse(table, numbers(table, "human_ms").isna(), "human_ms", "but every row needs one.")
     keys = [name for name in table.columns if name in words]
     offset = _offsets(words)
@@ -51,8 +63,8 @@ def match_effects(
         [*(mapped(table[k], label_key) for k in keys), numbers(table, "offset")]
     )
     rows = []
-    for level in levels:
-        at = np.flatnonzero(words[contrast].astype(str).eq(level) & offset.notna())
+    for level, side in zip(levels, sides, strict=True):
+        at = np.flatnonzero(side & offset.notna())
         index = pd.MultiIndex.from_arrays(
             [*(mapped(words[k], label_key).iloc[at] for k in keys), offset.iloc[at]]
         )

@@ -67,7 +67,9 @@ def _benchmark(scores: Scores) -> Section:
             "length, frequency and a sentence's edges. Its surprisal was refitted to the effects."
         )
     else:
-        section.parts.append("The language model is left out. It needs the extra [lm].")
+        section.parts.append(
+            "The language model is left out. It needs the extra [lm], and language_model = true."
+        )
     return section
 
 

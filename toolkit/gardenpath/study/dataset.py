@@ -256,10 +256,10 @@ def _finished(merged: pd.DataFrame, measures: dict[str, Measure]) -> pd.DataFram
     return (with_transforms(merged) if "rt" in measures else merged).reset_index(drop=True)
 
 
-def select(rows: pd.DataFrame, where: Where) -> pd.DataFrame:
+def select(rows: pd.DataFrame, where: Where, place: str = "'where'") -> pd.DataFrame:
     for name, wanted in where.items():
         labels = mapped(rows[find_column(rows, name)], label_key)
         known = labels.unique().tolist()
-        values = [choose(label_key(v), known, f"{name} in 'where':") for v in wanted]
+        values = [choose(label_key(v), known, f"{name} in {place}:") for v in wanted]
         rows = rows[labels.isin(values)]
     return rows

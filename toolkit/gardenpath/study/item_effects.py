@@ -3,22 +3,24 @@
 import numpy as np
 import pandas as pd
 
-from gardenpath.errors import InputError
+from gardenpath.errors import InputError, choose
 from gardenpath.predictors.explain import explain
 from gardenpath.predictors.linking import OURS, needs
 from gardenpath.reading.effects import Effects as Matched
-from gardenpath.reading.effects import match_effects
+from gardenpath.reading.effects import match_effects, two_levels
 from gardenpath.reading.raw import Layout, read_times
 from gardenpath.reading.rescaling import rescaled_column
 from gardenpath.reading.sentences import as_stimuli
 from gardenpath.report.item_effects import GROUP_MEAN, OBSERVED, ON_TEXT, PREDICTED, ItemEffects
 from gardenpath.study.dataset import Dataset, predictors_for, select
 from gardenpath.study.spec import Effects, Study
-from gardenpath.tables import read_table
+from gardenpath.tables import origin, read_table
 from gardenpath.training.linking import cross_validated_effects, fit_to_times, with_mean_times
 
 
 def item_effects(study: Study, dataset: Dataset, spec: Effects) -> ItemEffects:
+    if spec.group:
+        choose(spec.group, dataset.words.columns, "column")
     if not spec.observed:
         items, unparsed = _from_times(dataset, spec)
         found = scored(items, spec.group)
@@ -26,6 +28,7 @@ def item_effects(study: Study, dataset: Dataset, spec: Effects) -> ItemEffects:
         return ItemEffects(spec.levels, spec.group, *found, unparsed, rescaled=rescaled)
     words = predictors_for(study, dataset.stimuli)
     effects = match_effects(words, study.find(spec.observed), spec.contrast, spec.levels)
+    require_group(effects, spec.group)
     items = by_item(effects, _predicted(study, spec, words, effects))
     return ItemEffects(
         spec.levels,
@@ -34,6 +37,11 @@ def item_effects(study: Study, dataset: Dataset, spec: Effects) -> ItemEffects:
         flips=_flips(words, effects, spec),
         biases=_biases(study, spec) if spec.completions else None,
     )
+
+
+def require_group(effects: Matched, group: str | None) -> None:
+    if group and group not in effects.keys:
+        raise InputError(f"{origin(effects.table)} and its stimuli both need the column '{group}'.")
 
 
 def by_item(effects: Matched, predicted: dict[str, np.ndarray]) -> pd.DataFrame:
@@ -67,8 +75,10 @@ def scored(
 
 def _from_times(dataset: Dataset, spec: Effects) -> tuple[pd.DataFrame, list]:
     """And the items that the grammar has no analysis of."""
-    where = {spec.contrast: list(spec.levels), **({"region": [spec.region]} if spec.region else {})}
-    rows = select(dataset.words[dataset.words["excluded"] == ""], where)
+    kept = dataset.words[dataset.words["excluded"] == ""]
+    rows = select(kept, {"region": [spec.region]} if spec.region else {}, "[effects]")
+    harder, easier = two_levels(rows, choose(spec.contrast, rows.columns, "column"), spec.levels)
+    rows = rows.assign(**{spec.contrast: harder})[harder | easier]
     keys = [*filter(None, [spec.group]), "item"]
     rows = rows.assign(**{PREDICTED: rows.get(rescaled_column("rt"), rows[PREDICTED])})
     lost = rows.groupby(keys, dropna=False)["no_analysis"].transform("max") > 0
@@ -77,8 +87,14 @@ def _from_times(dataset: Dataset, spec: Effects) -> tuple[pd.DataFrame, list]:
         .groupby([spec.contrast, *keys, "position"])[["rt", PREDICTED]]
         .mean()
     )
-    totals = by_word.groupby([spec.contrast, *keys]).sum().rename(index=str, level=0)
-    effects = (totals.loc[spec.levels[0]] - totals.loc[spec.levels[1]]).dropna()
+    totals = by_word.groupby([spec.contrast, *keys]).sum()
+    is_harder = totals.index.get_level_values(0).to_numpy(bool)
+    effects = (totals[is_harder].droplevel(0) - totals[~is_harder].droplevel(0)).dropna()
+    if effects.empty:
+        raise InputError(
+            f"[effects] compares an item's two versions, but no item has times and an analysis as "
+            f"both {' and '.join(spec.levels)}. For a factor between items, use [[models]]."
+        )
     return effects.rename(columns={"rt": OBSERVED}).reset_index(), [
         *rows.loc[lost, "item"].unique()
     ]

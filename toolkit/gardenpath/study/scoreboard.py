@@ -1,5 +1,7 @@
 """Every contrast and corpus, for the model, a language model fitted alike, and the baselines."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
@@ -7,18 +9,19 @@ from importlib.util import find_spec
 import numpy as np
 import pandas as pd
 
-from gardenpath.errors import InputError
+from gardenpath.errors import InputError, choose
 from gardenpath.predictors.columns import earlier
 from gardenpath.predictors.linking import LAGS, OURS, WITH_LM, Linking, cost, needs
-from gardenpath.reading.effects import Effects, match_effects
+from gardenpath.reading.effects import Effects, match_effects, two_levels
 from gardenpath.reading.raw import Layout, read_times
 from gardenpath.reading.sentences import as_stimuli
 from gardenpath.report.item_effects import OBSERVED, PEER, PREDICTED, WITH_PEER, ItemEffects
 from gardenpath.report.scoreboard import Scores
 from gardenpath.stats.heldout import held_out
 from gardenpath.study.dataset import LM, predictors_for, select
-from gardenpath.study.item_effects import by_item, scored
+from gardenpath.study.item_effects import by_item, require_group, scored
 from gardenpath.study.spec import Contrast, Corpus, Scoreboard, Study
+from gardenpath.tables import label_key, mapped
 from gardenpath.training.linking import (
     cross_validated_effects,
     fit_to_effects,
@@ -56,8 +59,13 @@ class Board:
         )
 
     def corpus(self, corpus: Corpus) -> pd.DataFrame:
+        """A sentence keeps the words that `where` leaves out, since their costs spill over."""
         words = self.timed(corpus.stimuli, corpus.reading_times, corpus.columns)
-        return select(words, corpus.where).reset_index(drop=True)
+        for name in corpus.where:
+            choose(name, words.columns, "column in 'where':")
+        chosen = pd.Series(words.index.isin(select(words, corpus.where).index))
+        needed = chosen.groupby((words["position"] == 1).cumsum()).transform("any")
+        return words.assign(mean_rt=words["mean_rt"].where(chosen))[needed].reset_index(drop=True)
 
     @cached_property
     def ordinary(self) -> pd.DataFrame:
@@ -68,10 +76,7 @@ class Board:
         spec = self.spec.benchmark
         words = self.words(spec.stimuli)
         effects = match_effects(words, self.study.find(spec.observed), spec.contrast, spec.levels)
-        if spec.group not in effects.keys:
-            raise InputError(
-                f"{spec.observed} and its stimuli both need the column '{spec.group}'."
-            )
+        require_group(effects, spec.group)
         return words, effects
 
     def fitted(self, costs: tuple[str, ...], text: pd.DataFrame) -> Linking:
@@ -82,16 +87,34 @@ class Board:
         return {name: self.fitted(costs, self.ordinary) for name, costs in self.models.items()}
 
 
+@contextmanager
+def _part(study: Study, name: str) -> Iterator[None]:
+    """Says which part of the study file an error is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{study.path}, scoreboard.{name}: {error}") from None
+
+
 def score(study: Study, spec: Scoreboard) -> Scores:
-    board = Board(study, spec)
-    gains = [_gains(board, corpus).assign(corpus=corpus.name) for corpus in spec.corpora]
-    contrasts = [_contrast(board, contrast) for contrast in spec.contrasts]
+    board, gains, contrasts = Board(study, spec), [], []
+    with _part(study, "corpora.1"):
+        fit_to_times(board.ordinary)
+    with _part(study, "benchmark"):
+        effects = _effects(board, "item"), _effects(board, spec.benchmark.group)
+    for number, contrast in enumerate(spec.contrasts, 1):
+        with _part(study, f"contrasts.{number}"):
+            contrasts.append(_contrast(board, contrast))
+    with _part(study, "pairs"):
+        preferences = _preferences(board, spec.pairs) if spec.pairs else None
+    for number, corpus in enumerate(spec.corpora, 1):
+        with _part(study, f"corpora.{number}"):
+            gains.append(_gains(board, corpus).assign(corpus=corpus.name))
     return Scores(
-        _effects(board, "item"),
-        _effects(board, spec.benchmark.group),
+        *effects,
         pd.concat(gains, ignore_index=True),
         pd.concat(contrasts, ignore_index=True) if contrasts else None,
-        _preferences(board, spec.pairs) if spec.pairs else None,
+        preferences,
         study.options().get("lm", "GPT-2") if PEER in board.models else None,
     )
 
@@ -127,9 +150,11 @@ def _gains(board: Board, corpus: Corpus) -> pd.DataFrame:
         )
     terms |= {name: [name] for name in board.models if name != PEER}
     table = table[table["position"] >= LAGS]
+    # Chosen words may all be inside their sentences, and sentences may have no stops.
+    varies = table.dropna().nunique() > 1
     found = []
     for label, shallow in BASELINES.items():
-        fixed = " + ".join(term for name in shallow for term in terms[name])
+        fixed = " + ".join(term for name in shallow for term in terms[name] if varies[term])
         baseline = f"log(mean_rt) ~ position + {fixed} + (1 | sentence)"
         larger = {
             n: " + ".join([baseline, *added]) for n, added in terms.items() if n not in SHALLOW
@@ -153,32 +178,52 @@ def _contrast(board: Board, spec: Contrast) -> pd.DataFrame:
     times = spec.reading_times
     words = board.timed(spec.stimuli, times, {}) if times else board.words(spec.stimuli)
     words = words.rename(columns={"mean_rt": OBSERVED}).assign(
-        contrast=words[spec.group] if spec.group else spec.name or spec.stimuli,
+        contrast=_labels(words, spec.group) if spec.group else spec.name or spec.stimuli,
         **{name: function.predict(words) for name, function in board.functions.items()},
     )
-    words = select(words, {"condition": list(spec.levels)})
-    start = (
-        select(words, {"region": [spec.region]}).groupby(["item", "condition"])["position"].min()
-    )
-    words["offset"] = (
-        words["position"] - words.join(start.rename("start"), on=start.index.names)["start"]
-    )
-    words = words[words["offset"].between(0, LAGS - 1)].set_index(["contrast", "item", "offset"])
+    start = select(words, {"region": [spec.region]}, spec.stimuli)["position"].reindex(words.index)
+    sentence = (words["position"] == 1).cumsum()
+    words["offset"] = words["position"] - start.groupby(sentence).transform("min")
+    words = words[words["offset"].between(0, LAGS - 1)]
     sources = [name for name in (OBSERVED, *board.models) if name in words]
-    harder, easier = (
-        words.loc[words["condition"].astype(str) == level, sources] for level in spec.levels
-    )
-    items = (harder - easier).dropna().groupby(["contrast", "item"], sort=False).sum()
+    differences = _paired(words, spec.levels, ["contrast", "item", "offset"], sources)
+    items = differences.groupby(["contrast", "item"], sort=False).sum()
     by_contrast = items.groupby("contrast", sort=False)
     return by_contrast.mean().assign(items=by_contrast.size()).reset_index()
 
 
+def _labels(words: pd.DataFrame, column: str) -> pd.Series:
+    """As text, so that a row with none is not lost from the groups."""
+    return mapped(words[choose(column, words.columns, "column")], label_key)
+
+
+def _paired(
+    rows: pd.DataFrame, levels: tuple[str, str], keys: list[str], values: list[str]
+) -> pd.DataFrame:
+    """The first condition less the second, where both have a value."""
+    harder, easier = (
+        rows[side].set_index(keys)[values] for side in two_levels(rows, "condition", levels)
+    )
+    for level, side in zip(levels, (harder, easier), strict=True):
+        if len(twice := side.index[side.index.duplicated()].get_level_values("item")):
+            raise InputError(f"Item {twice[0]} has two {level} sentences. Give each its own item.")
+    if (difference := (harder - easier).dropna()).empty:
+        raise InputError(
+            f"No item has values as both {' and '.join(levels)}. Give a pair's two sentences the "
+            "same item and group."
+        )
+    return difference
+
+
 def _preferences(board: Board, pairs: str) -> pd.DataFrame:
     """By kind, the share of pairs whose grammatical critical region is the less surprising."""
-    words = select(board.words(pairs), {"region": ["critical"]})
+    words = board.words(pairs)
+    words = words.assign(kind=_labels(words, "kind"), sentence=(words["position"] == 1).cumsum())
+    words = select(words, {"region": ["critical"]}, pairs)
     names = [name for name in SURPRISALS if name in words]
-    bits = words.groupby(["condition", "kind", "item"])[names].sum()
-    margin = (bits.loc["ungrammatical"] - bits.loc["grammatical"]).round(6)
+    words[names] = words.groupby("sentence")[names].transform("sum")
+    levels = "ungrammatical", "grammatical"
+    margin = _paired(words.drop_duplicates("sentence"), levels, ["kind", "item"], names).round(6)
     right = (np.sign(margin) + 1) / 2  # a tie is a guess
     table = right.groupby("kind").mean().assign(pairs=right.groupby("kind").size())
     table.loc["all"] = [*right.mean(), len(right)]

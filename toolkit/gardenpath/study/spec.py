@@ -150,6 +150,19 @@ class Scoreboard(Settings):
     pairs: str | None = None
     language_model: bool = True
 
+    @model_validator(mode="after")
+    def _names_differ(self) -> "Scoreboard":
+        if len({corpus.name for corpus in self.corpora}) < len(self.corpora):
+            raise InputError("two corpora have the same name. Rename one.")
+        return self
+
+    def files(self) -> list[str]:
+        parts: list[Corpus | Contrast] = [*self.corpora, *self.contrasts]
+        named = [name for part in parts for name in (part.stimuli, part.reading_times)]
+        return [
+            *filter(None, [self.benchmark.stimuli, self.benchmark.observed, *named, self.pairs])
+        ]
+
 
 class Replication(Settings):
     paper: Literal["narayanan-jurafsky-2004", "pado-keller-crocker-2006"]
@@ -218,6 +231,8 @@ class Study:
         self.stimuli()
         if effects and effects.ordinary_times:
             self.find(effects.ordinary_times)
+        for name in self.spec.scoreboard.files() if self.spec.scoreboard else ():
+            self.find(name)
 
     def options(self) -> dict[str, Any]:
         """For `predict`."""
@@ -278,6 +293,20 @@ def read_study(path: Path) -> StudyFile:
         raise InputError(
             f"{path}: [data] needs reading_times, or simulate with a number of readers."
         )
+    if spec.scoreboard:
+        unused = raw.keys() & {
+            "cleaning",
+            "measures",
+            "analysis",
+            "models",
+            "effects",
+            "replication",
+        }
+        if unused := unused | data.model_fields_set - {"credit", "restricted"}:
+            raise InputError(
+                f"{path}: a [scoreboard] makes no use of '{min(unused)}'. Remove it, or give it a "
+                "study of its own."
+            )
     if spec.measures and spec.analysis.response:
         raise InputError(
             f"{path}: with [measures], each measure has its own response. Move the line with "
