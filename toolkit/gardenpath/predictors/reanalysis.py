@@ -14,8 +14,9 @@ from scipy.special import entr
 
 from gardenpath.constants import (
     ARISES,
+    CLEAR_LEAD,
     FELT,
-    MOST_OVERTURNED,
+    MOST_REATTACHED,
     SETTLED,
     STARTLING,
     UNTHOUGHT,
@@ -74,14 +75,15 @@ def reanalysis(words: Words) -> Floats:
 
 @column("max")
 def reattachment(words: Words) -> Floats:
-    """Bits that the preferred host or gap loses, times the belief that it had."""
+    """Bits that the preferred host or gap loses, as far as its lead was clear."""
     contests, choices = words.analysis.contests, words.analysis.choices
     row = np.flatnonzero(
         (choices.question == Question.ATTACHMENT) | (choices.question == Question.GAP)
     )
     before, after = (p[row] for p in contests.steps)
     leader = np.arange(len(row)), before.argmax(axis=1)
-    bits = -bits_gained(after[leader], before[leader]).clip(-MOST_OVERTURNED, 0) * before[leader]
+    bits = -bits_gained(after[leader], before[leader]).clip(-MOST_REATTACHED, 0)
+    bits *= ((before[leader] - np.sort(before, axis=1)[:, -2]) / CLEAR_LEAD).clip(max=1)
     return _largest(choices.word[row], bits, len(words["position"]))
 
 

@@ -14,7 +14,7 @@ from gardenpath.constants import (
     ARISES,
     ASSOCIATION,
     MISMATCH_PENALTY,
-    MOST_OVERTURNED,
+    MOST_DISAGREEMENT,
     RETRIEVAL_NOISE,
     USUAL_VERB,
     WINDOW,
@@ -95,7 +95,7 @@ def disagreement(words: Words) -> Floats:
     speeds = race.speeds(race.nouns & (np.arange(WINDOW) <= race.links.far[:, None]))
     noticed = race.links.by_word(race.links.p * wrong * speeds[race.target] / speeds.sum(axis=1))
     # The grammar knows better than the noun does that "Jo and Al" are two.
-    odd = (words["surprisal_syntactic"] - USUAL_VERB).clip(0, MOST_OVERTURNED)
+    odd = (words["surprisal_syntactic"] - USUAL_VERB).clip(0, MOST_DISAGREEMENT)
     return noticed * odd + _reflexives(words.analysis.contests, len(noticed))
 
 
@@ -104,6 +104,6 @@ def _reflexives(contests: Contests, n_words: int) -> Floats:
     rows = choices.rows_of(Question.SUBJECT)
     possible = choices.syntax[rows] > ALIVE
     best = np.where(possible, contests.sources["concord"][rows], 0).max(axis=1, initial=0)
-    bits = -np.log2(best.clip(min=2.0**-MOST_OVERTURNED))
+    bits = -np.log2(best.clip(min=2.0**-MOST_DISAGREEMENT))
     new = bits - np.roll(bits, 1) * choices.continued[rows]
     return np.bincount(choices.word[rows], new.clip(min=0), n_words).astype(float)
