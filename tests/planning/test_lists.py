@@ -110,3 +110,52 @@ def test_a_line_break_in_a_cell_does_not_reach_the_lists():
     assert sorted(found["sentence"]) == ["An owl hoots.", "Frogs / jump."]
     table = pd.DataFrame({"context": ["Night fell.\r\nAll slept."], "sentence": "An owl hoots."})
     assert gp.lists(table)["context"].tolist() == ["Night fell. All slept."]
+
+
+def jspsych_export(rows):
+    """As the page's script logs, in the layout of exports/self-paced-reading-2.json."""
+    trials = [
+        {
+            "word": [None, *row.text.split()],
+            "rt": [900, *(300 * row.list + len(word) for word in row.text.split())],
+            "sentence": row.text,
+            **{name: getattr(row, name) for name in ("item", "condition", "list")},
+            "trial_type": "self-paced-reading",
+            "trial_index": row.trial - 1,
+        }
+        for row in rows.itertuples()
+    ]
+    return json.dumps(trials)
+
+
+def pcibex_export(rows):
+    names = """Results reception time;MD5 hash of participant's IP address;Controller name;Order \
+number of item;Inner element number;Label;Latin Square Group;PennElementType;PennElementName;\
+Parameter;Value;EventTime;item;condition;list;Reading time;Newline?;Sentence (or sentence MD5)"""
+    lines = ["# Columns below this comment are as follows:"]
+    lines += [f"# {number}. {name}." for number, name in enumerate(names.split(";"), 1)]
+    for row in rows.itertuples():
+        text = row.text.replace(",", "%2C")
+        lines += [
+            f"170410320{row.list},{str(row.list) * 32},PennController,{row.trial},0,reading,NULL,"
+            f"Controller-DashedSentence,DashedSentence,{position},{word},2,{row.item},"
+            f"{row.condition},{row.list},"
+            f"{300 * row.list + len(word.replace('%2C', ','))},false,{text}"
+            for position, word in enumerate(text.split(), 1)
+        ]
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(("export", "suffix"), [(jspsych_export, "json"), (pcibex_export, "csv")])
+def test_the_lists_come_back_with_their_items_and_contexts(export, suffix, write):
+    table = stimuli(4, "ab").assign(context=lambda rows: "Owl " + rows["condition"] + " woke.")
+    dealt = gp.lists(table, ["It rained. Then, it stopped.", '"Go," she said.'])
+    files = [write(f"{number}.{suffix}", export(rows)) for number, rows in dealt.groupby("list")]
+    merged = gp.merge(files, table, predictors="length", keep=["list"])
+    trials = merged.astype({"item": str}).groupby(["subject", "trial"])
+    shown = dealt.astype({"item": str})[["item", "condition"]].to_numpy().tolist()
+    assert trials[["item", "condition"]].first().to_numpy().tolist() == shown
+    assert trials["word"].agg(" ".join).tolist() == dealt["text"].tolist()
+    items = merged[merged["condition"] != "filler"]
+    assert (items["rt"] == 300 * items["list"] + items["length"]).all()
+    assert (items["context"] == "Owl " + items["condition"] + " woke.").all()
