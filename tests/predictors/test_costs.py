@@ -90,6 +90,22 @@ def test_a_reflexive_of_the_wrong_gender_disagrees():
     assert king > 3 and queen < 0.1
 
 
+def test_a_reflexive_of_the_wrong_number_disagrees_whatever_its_role():
+    sentences = ["The girls hurt himself badly.", "The boys laughed himself."]
+    assert (at("disagreement", "himself", *sentences) > 3).all()
+
+
+def test_conjuncts_quantities_and_animals_agree():
+    sentences = [
+        "John and Mary hurt themselves.",
+        "The boy and the girl enjoyed themselves.",
+        "Everyone enjoyed themselves.",
+        "A lot of people were there.",
+        "The cat licked itself.",
+    ]
+    assert gp.predict(sentences, predictors="disagreement")["disagreement"].max() < 0.2
+
+
 def test_a_phrase_that_moves_costs_time_and_one_that_stays_does_not():
     frame = "She will return the ladder that she borrowed {}."
     moved = at("reattachment", "tomorrow", frame.format("tomorrow"))

@@ -20,6 +20,7 @@ from gardenpath.constants import (
     WINDOW,
 )
 from gardenpath.english.relations import Kind, Relation
+from gardenpath.english.tokens import bare
 from gardenpath.predictors.columns import Words, column
 from gardenpath.semantics.gender import is_person
 from gardenpath.semantics.number import noun_number, verb_number
@@ -73,8 +74,8 @@ def _number(analysis: Analysis, links: Formed) -> Ints:
     parses, parser = analysis.parses, analysis.parser
     shown = finite_words(parses, links.pivot)
     never = np.array([r.verb and not r.finite for r in parser.readings])[parser.class_reading]
-    bare = parses.posteriors[links.pivot, links.now - links.pivot] @ never > ARISES
-    asks = (links.relation != Relation.FILLER) & ((shown != links.pivot) | ~bare)
+    tenseless = parses.posteriors[links.pivot, links.now - links.pivot] @ never > ARISES
+    asks = (links.relation != Relation.FILLER) & ((shown != links.pivot) | ~tenseless)
     return parses.by_type(verb_number)[shown] * asks
 
 
@@ -96,7 +97,9 @@ def disagreement(words: Words) -> Floats:
     noticed = race.links.by_word(race.links.p * wrong * speeds[race.target] / speeds.sum(axis=1))
     # The grammar knows better than the noun does that "Jo and Al" are two.
     odd = (words["surprisal_syntactic"] - USUAL_VERB).clip(0, MOST_DISAGREEMENT)
-    return noticed * odd + _reflexives(words.analysis.contests, len(noticed))
+    # Concord has one table for people and animals, and a cat may well lick itself.
+    personal = [bare(word) != "itself" for word in words["word"].tolist()]
+    return noticed * odd + _reflexives(words.analysis.contests, len(noticed)) * personal
 
 
 def _reflexives(contests: Contests, n_words: int) -> Floats:

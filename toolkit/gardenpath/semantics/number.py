@@ -7,7 +7,12 @@ from gardenpath.english.concord import PLURALS
 from gardenpath.semantics.words import noun_lemma, verb_lemma
 
 SINGULAR, EITHER, PLURAL = -1, 0, 1
-_EITHER = ("i", "you", "there", "some", "most", "all", "any", "none", "who", "which", "what")
+# Pronouns, quantities, groups, and nouns with one form for both numbers.
+_EITHER = re.compile(
+    "i|you|there|some|most|all|any|none|who|which|what|(every|some|any|no)(one|body)|lot|number"
+    "|couple|pair|dozen|half|rest|majority|percent|family|team|staff|crew|committee|government|group"
+    "|public|sheep|fish|deer|aircraft|species|series"
+)
 # Modals, and verbs whose past tense is their bare form or looks like one.
 _NUMBERLESS = re.compile(
     "to|be|am|'m|'d|'ll|ca|wo|can|could|may|might|must|shall|should|will|would|ought|.*[^e]ed"
@@ -22,7 +27,7 @@ _AUXILIARIES = dict.fromkeys(("is", "was", "'s"), SINGULAR) | dict.fromkeys(
 @lru_cache(maxsize=1 << 17)
 def noun_number(word: str) -> int:
     form = word.lower()
-    if form in _EITHER:
+    if _EITHER.fullmatch(form):
         return EITHER
     return PLURAL if form in PLURALS or noun_lemma(word) != form else SINGULAR
 

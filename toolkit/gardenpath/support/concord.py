@@ -6,7 +6,7 @@ from gardenpath.constants import ARISES, MISMATCH, WINDOW
 from gardenpath.english import concord as english
 from gardenpath.english.relations import Kind, Relation
 from gardenpath.semantics.gender import gender, is_person
-from gardenpath.semantics.number import PLURAL, noun_number
+from gardenpath.semantics.number import EITHER, PLURAL, SINGULAR, noun_number
 from gardenpath.semantics.words import verb_lemma
 from gardenpath.support.sites import Sites, likeliest
 from gardenpath.syntax.links import Floats, Ints
@@ -67,10 +67,15 @@ def _reflexive(sites: Sites) -> Floats:
     if not reflexive.any():
         return support
     objects = likeliest(sites.parses, Relation.OBJECT, sites.verb, sites.now)
+    # Straight after the verb it agrees with the subject, even if it only adds emphasis.
+    follows = (objects < 0) & (sites.verb >= 0) & (sites.verb < sites.now)
+    objects[follows] = sites.verb[follows] + 1
+    conjuncts = sites.parses.links(Relation.FIRST_CONJUNCT, reverse=True)
+    joined = conjuncts.at(sites.token, sites.now).sum(axis=1) > ARISES
     for at in np.flatnonzero((objects >= 0) & reflexive[code[objects]]):
         plural, woman, person = english.REFLEXIVES[tokens[objects[at]].lower()]
         noun = tokens[sites.token[at]]
-        many = noun_number(noun) == PLURAL
+        number = EITHER if joined[at] else noun_number(noun)
         fits = _agreement(woman, gender(noun)) * _agreement(person, is_person(noun))
-        support[at] = fits * (many == plural)
+        support[at] = fits * (number != (SINGULAR if plural else PLURAL))
     return support
