@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -123,3 +125,20 @@ def test_later_words_and_other_rows_change_no_value(short_sighted):
     whole, cuts = bits(" ".join(words), lm), range(1, len(words))
     found = after("", [" ".join(words[:n]) for n in cuts], lm)
     assert found == pytest.approx(np.concatenate([whole[:n] for n in cuts]), abs=1e-4)
+
+
+def test_the_second_linking_function_charges_for_the_language_models_bits(short_sighted, root):
+    names = "lm_surprisal,lm_predicted_ms"
+    alone, led = (
+        gp.predict(
+            pd.DataFrame({"context": [c], "sentence": "an a an"}),
+            predictors=names,
+            lm=short_sighted,
+        )
+        for c in ("", "a an an a.")
+    )
+    stored = json.loads((root / "norms/linking-lm/model.json").read_text())
+    more = (led["lm_surprisal"] - alone["lm_surprisal"]).to_numpy()
+    expected = np.convolve(more, stored["ms_by_lag"]["lm_surprisal"])[:3]
+    assert np.abs(expected).max() > 0.1
+    assert (led["lm_predicted_ms"] - alone["lm_predicted_ms"]).to_numpy() == pytest.approx(expected)
