@@ -29,7 +29,7 @@ if TYPE_CHECKING:  # for editors and type checkers, which do not run __getattr__
     from gardenpath.study.run import run as run
     from gardenpath.study.template import init as init
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported on first use, so that no verb pays for another's libraries.
 _HOMES = {
