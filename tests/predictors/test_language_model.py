@@ -133,7 +133,7 @@ def test_the_second_linking_function_charges_for_the_language_models_bits(short_
         gp.predict(
             pd.DataFrame({"context": [c], "sentence": "an a an"}),
             predictors=names,
-            lm=short_sighted,
+            lm=short_sighted[0],
         )
         for c in ("", "a an an a.")
     )
