@@ -42,7 +42,7 @@ def predict(
 ) -> pd.DataFrame:
     """Predictors for each word or region of a sentence, of several, a table or a raw export.
 
-    The options are `preset`, `grammar`, `norms`, `weights`, `w_flip`, `beam`, `criterion`,
+    The options are `preset`, `grammar`, `norms`, `weights`, `w_flip`, `beam`, `criterion`, `alpha`,
     `verb_frames`, `sources`, `measures`, `linking` and `lm`: see docs/predictors.md.
 
     >>> gp.predict("The horse raced past the barn fell.").query("flip == 1")["word"].tolist()[-1]

@@ -77,6 +77,11 @@ def _from_words(table: pd.DataFrame) -> pd.Series:
 def _from_ibex_label(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     """A label names an item if it has a number and one sentence, give or take a name. Otherwise it
     is the condition, and the item is its Latin-square group or its place in the script."""
+    if lacking := [name for name in ("label", "number") if name not in table]:
+        raise InputError(
+            f"{origin(table)}: no comment names the column of the item's {lacking[0]}. "
+            "Download the results again."
+        )
     label, number, group = (
         mapped(table[name], lambda value: "" if pd.isna(value) else str(value).removesuffix(".0"))
         for name in ("label", "number", "latin_group")
