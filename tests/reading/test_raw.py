@@ -235,8 +235,7 @@ def test_predict_takes_the_sentences_of_a_raw_file(write):
     ].to_numpy().tolist() == [["The", 1], ["old", 2], ["dog", 2]]
 
 
-def test_an_ibex_file_whose_comments_lack_the_item_number_is_refused(write):
-    text = SAMPLES["ibex columns"].replace("Item number", "Item numbr")
-    assert text != SAMPLES["ibex columns"]
+def test_an_ibex_file_with_a_row_run_into_its_comment_is_refused(write):
+    text = SAMPLES["ibex each"].replace("MD5)\n", "MD5)", 1)
     with pytest.raises(gp.InputError, match=r"results\.txt: no comment names .* item's number"):
         gp.read(write("results.txt", text))
