@@ -160,7 +160,7 @@ def test_the_sap_effects_are_predicted_on_held_out_items(data, root, write, tmp_
     )
     ours, readers = (effects.loc[name].filter(like="(ms)") for name in ("gardenpath", "readers"))
     assert effects.loc["gardenpath", "r"] >= 0.67
-    baseline = effects.loc["the group's other items"].filter(like="(ms)")
+    baseline = effects.loc["the mean of the group's other items"].filter(like="(ms)")
     assert baseline.to_numpy() == pytest.approx(readers.to_numpy())
     assert ours.to_numpy() == pytest.approx(readers.to_numpy(), rel=0.25)
 

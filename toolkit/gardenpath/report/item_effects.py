@@ -21,6 +21,7 @@ _SOURCES = {
     PREDICTED: "gardenpath",
     WITH_PEER: "gardenpath with the language model",
     PEER: "the language model",
+    GROUP_MEAN: "the mean of the group's other items",
 }
 
 
