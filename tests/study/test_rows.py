@@ -136,3 +136,24 @@ def test_fillers_numbered_from_one_are_not_taken_for_the_items(write, tmp_path):
     study = write("s.toml", "[data]\nstimuli = ['items.csv', 'fillers.txt']\nsimulate = 4")
     with pytest.raises(InputError, match=r"fillers\.txt: item 1 is also in another file"):
         gp.run(study, output=tmp_path / "out")
+
+
+def test_a_factor_called_interference_is_not_replaced_by_the_predictor(
+    run_study, stimuli, simulated
+):
+    mine = stimuli.rename(columns={"ambiguity": "interference"})
+    assert gp.predict(mine.head(2))["interference"].iloc[0] == "ambiguous"
+    assert gp.predict(mine.head(2), predictors="interference")["interference"].iloc[0] == 0
+    times = simulated.head(20).assign(storage="high")
+    assert set(gp.merge(times, stimuli)["storage"]) == {"high"}
+    text = model("log(rt) ~ interference + (1 | subject)")
+    (fit,) = run_study(text, sentences=mine).fits.values()
+    assert fit.params.index[1] == "interferenceunambiguous"
+
+
+def test_a_formula_that_could_mean_a_factor_or_a_predictor_is_refused(run_study, stimuli):
+    mine = stimuli.rename(columns={"ambiguity": "difficulty"})
+    with pytest.raises(InputError, match="write difficulty_original"):
+        run_study(model("log(rt) ~ difficulty + (1 | subject)"), sentences=mine)
+    fits = run_study(model("log(rt) ~ difficulty_original + (1 | subject)"), sentences=mine).fits
+    assert [len(fit.params) for fit in fits.values()] == [2]

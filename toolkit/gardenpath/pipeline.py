@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gardenpath.predictors import check as checking
+from gardenpath.predictors.catalogue import default_beside
 from gardenpath.predictors.predict import Names, make_job, predict_batches
 from gardenpath.reading.merge import merge_times
 from gardenpath.reading.raw import Layout, Raw, read_times
@@ -79,6 +80,8 @@ def merge(
     layout = Layout(format, columns or {}, pattern, wide, keep, time_unit)
     times = read_times(reading_times, layout, key)
     table = sentences_in(times) if stimuli is None else _table(stimuli)
+    if not predictors and not options.get("preset"):
+        predictors = default_beside(times, table)
     return plain(
         merge_times(times, table, by, lambda s, unit: predict(s, unit, predictors, jobs, **options))
     )

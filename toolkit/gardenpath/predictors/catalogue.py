@@ -1,5 +1,6 @@
 """Every built-in column, in the order of a table."""
 
+from collections.abc import Container
 from importlib import import_module
 
 from gardenpath.predictors.columns import REGISTER
@@ -27,3 +28,15 @@ COLUMNS = dict(
 )
 BASELINE = ("length", "log_frequency")
 DEFAULT = tuple(name for name, c in COLUMNS.items() if c.default and name not in BASELINE)
+# What experimenters call their factors, too.
+GIVE_WAY = frozenset(
+    (
+        *("integration", "storage", "intervention", "interference"),
+        *("reattachment", "disagreement", "misfit", "wrap_up"),
+    )
+)
+
+
+def default_beside(*tables: Container[str]) -> list[str]:
+    """A formula that names the user's factor must not get a predictor that nobody asked for."""
+    return [n for n in DEFAULT if n not in GIVE_WAY or not any(n in table for table in tables)]

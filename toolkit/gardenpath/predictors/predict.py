@@ -12,7 +12,7 @@ from gardenpath.errors import InputError, choose
 from gardenpath.parallel import run_tasks
 from gardenpath.passages import reads_context
 from gardenpath.predictors.cache import cached_predictors, job_key
-from gardenpath.predictors.catalogue import BASELINE, COLUMNS, DEFAULT
+from gardenpath.predictors.catalogue import BASELINE, COLUMNS, default_beside
 from gardenpath.predictors.options import PRESETS, make_options
 from gardenpath.predictors.table import Job, predictor_table
 from gardenpath.semantics.norms import read_norms
@@ -35,7 +35,7 @@ def make_job(
     options = make_options(preset, **given)
     if isinstance(predictors, str):
         predictors = [name.strip() for name in predictors.split(",") if name.strip()]
-    names = predictors or (PRESETS[preset].predictors if preset else DEFAULT)
+    names = predictors or (PRESETS[preset].predictors if preset else default_beside(stimuli))
     taken = {*COLUMNS, "item", "condition", "position", "word", "region", "sentence", "unit"}
     if clash := taken & set(options.measures) or set(SOURCES) & set(options.sources):
         raise InputError(f"'{clash.pop()}' is built in. Give your own another name.")

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gardenpath.errors import InputError, choose
 from gardenpath.pipeline import predict
-from gardenpath.predictors.catalogue import BASELINE, COLUMNS, DEFAULT
+from gardenpath.predictors.catalogue import BASELINE, COLUMNS, GIVE_WAY, default_beside
 from gardenpath.predictors.options import PRESETS
 from gardenpath.reading.cleaning import (
     Cleaning,
@@ -66,11 +66,18 @@ def predictors_for(
     study: Study,
     stimuli: pd.DataFrame,
     by: str = "word",
-    names: Sequence[str] = DEFAULT,
+    names: Sequence[str] | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     cache = study.output.cache
-    return predict(stimuli, by, names, study.jobs, cache=cache, **(study.options() | options))
+    return predict(
+        stimuli,
+        by,
+        names or default_beside(stimuli),
+        study.jobs,
+        cache=cache,
+        **(study.options() | options),
+    )
 
 
 def theory_columns(theory: str) -> dict[str, str]:
@@ -97,8 +104,13 @@ def load_dataset(study: Study) -> Dataset:
             warnings.append(f"{name} is left out, since the extra [lm] is not installed.")
         mentioned -= ON_REQUEST
 
+    theories = [name for theory in spec.analysis.theories for name in theory_columns(theory)]
+    names = [*default_beside(times, stimuli), *sorted(mentioned & ON_REQUEST), *theories]
+    in_formulas = {name for model in spec.models for name in named_in(model.formula)}
+    _refuse_shadows(study, in_formulas.intersection(names), [times, stimuli])
+
     def predictors(some: pd.DataFrame, by: str) -> pd.DataFrame:
-        return _predictors(study, some, by, mentioned)
+        return _predictors(study, some, by, names, mentioned)
 
     if "position" not in times:  # a region's length sets its usual bound
         times["n_words"] = merge_times(times, stimuli, "region", predictors)["n_words"].to_numpy()
@@ -112,7 +124,7 @@ def load_dataset(study: Study) -> Dataset:
     words, rows = _merged(times, stimuli, measures, spec.analysis.by, predictors)
     theirs = [name for theory in spec.analysis.theories for name in theory_columns(theory).values()]
     parsed = frozenset(
-        {*COLUMNS, *theirs} - {*BASELINE, LM, NO_ANALYSIS, "bigram_surprisal", "wrap_up"}
+        {*names, *theirs} - {*BASELINE, LM, NO_ANALYSIS, "bigram_surprisal", "wrap_up"}
     )
     dataset = Dataset(stimuli, words, rows, spec.cleaning, measures, parsed, warnings, private)
     if spec.analysis.rescale:
@@ -233,11 +245,24 @@ def _simulated(study: Study, stimuli: pd.DataFrame) -> pd.DataFrame:
     return times.assign(**{name: np.take(levels, pd.factorize(times["subject"])[0], mode="wrap")})
 
 
-def _predictors(study: Study, stimuli: pd.DataFrame, by: str, mentioned: set[str]) -> pd.DataFrame:
+def _refuse_shadows(study: Study, names: set[str], tables: list[pd.DataFrame]) -> None:
+    """Numbers of the user's under another of our names are their own version of that measure."""
+    for name in sorted(names):
+        for theirs in (table[name] for table in tables if name in table):
+            if name in GIVE_WAY or not pd.api.types.is_numeric_dtype(theirs):
+                raise InputError(
+                    f"{study.path}: '{name}' is both a predictor and a column of yours. "
+                    f"Rename your column, or write {name}_original for it in the formulas."
+                )
+
+
+def _predictors(
+    study: Study, stimuli: pd.DataFrame, by: str, names: list[str], mentioned: set[str]
+) -> pd.DataFrame:
     analysis = study.spec.analysis
-    table = predictors_for(study, stimuli, by, [*DEFAULT, *sorted(mentioned & ON_REQUEST)])
+    table = predictors_for(study, stimuli, by, names)
     lagged = {*BASELINE, *PAUSES, "n_interpretations", NO_ANALYSIS}
-    lagged |= mentioned.intersection(COLUMNS, table.columns)
+    lagged |= mentioned.intersection(names)
     for theory in analysis.theories:
         columns = theory_columns(theory)
         if PRESETS[theory].options:

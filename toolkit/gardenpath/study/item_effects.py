@@ -26,7 +26,7 @@ def item_effects(study: Study, dataset: Dataset, spec: Effects) -> ItemEffects:
         found = scored(items, spec.group)
         rescaled = rescaled_column("rt") in dataset.words
         return ItemEffects(spec.levels, spec.group, *found, unparsed, rescaled=rescaled)
-    words = predictors_for(study, dataset.stimuli)
+    words = predictors_for(study, dataset.stimuli, names=[*needs(*OURS), PREDICTED, "flip"])
     effects = match_effects(words, study.find(spec.observed), spec.contrast, spec.levels)
     require_group(effects, spec.group)
     items = by_item(effects, _predicted(study, spec, words, effects))
