@@ -75,13 +75,20 @@ def _benchmark(scores: Scores) -> Section:
 
 def _text(gains: pd.DataFrame) -> Section:
     table = gains.assign(gain=gains["gain"] * 1000, se=gains["se"] * 1000)
-    usual = table[table["baseline"] == "usual"].set_index(["corpus", "model"])["gain"]
+    gain = table.set_index(["corpus", "baseline", "model"])["gain"].sort_index()
     findings = []
     for corpus in gains["corpus"].unique():
-        own = usual[corpus]
-        peer = f", and lm_surprisal {own['lm_surprisal']:.1f}" if "lm_surprisal" in own else ""
+        usual, strict = (
+            " and ".join(
+                f"{name} gains {gain[corpus, baseline, name]:.1f}"
+                for name in (PREDICTED, "lm_surprisal")
+                if (corpus, baseline, name) in gain
+            )
+            for baseline in ("usual", "strict")
+        )
         findings.append(
-            f"On {corpus}, predicted_ms gains {own[PREDICTED]:.1f} nats per 1,000 words{peer}."
+            f"On {corpus}, {usual} nats per 1,000 words. With wrap-up and length squared in the "
+            f"baseline, {strict}."
         )
     table["model"] = table["model"].replace(_REGRESSORS)
     return Section(
