@@ -83,7 +83,10 @@ class Linking:
     weights: Floats  # [cost, lag]
 
     def predict(self, words: Any) -> Floats:
-        return self.intercept + (lagged(words, self.names, self.means) * self.weights).sum((1, 2))
+        return self.charge(lagged(words, self.names, self.means))
+
+    def charge(self, costs: Floats) -> Floats:
+        return self.intercept + (costs * self.weights).sum((1, 2))
 
 
 def load_linking(folder: str | Path) -> Linking:
@@ -101,19 +104,24 @@ def _bundled(name: str) -> Linking:
     return load_linking(NORMS / name)
 
 
+def _in_use(words: Words) -> tuple[Linking, Floats]:
+    """The user's function or the bundled one, and its lagged costs."""
+    own = words.options.linking
+    linking = load_linking(own) if own else _bundled("linking")
+    return linking, lagged(words, linking.names, linking.means)
+
+
 @column("sum")
 def predicted_ms(words: Words) -> Floats:
-    own = words.options.linking
-    return (load_linking(own) if own else _bundled("linking")).predict(words)
+    linking, costs = words.once(_in_use)
+    return linking.charge(costs)
 
 
 @column("sum")
 def immediate_ms(words: Words) -> Floats:
     """With each word's spillover charged at the word itself, as in a maze."""
-    own = words.options.linking
-    linking = load_linking(own) if own else _bundled("linking")
-    now = lagged(words, linking.names, linking.means)[:, :, 0]
-    return linking.intercept + now @ linking.weights.sum(axis=1)
+    linking, costs = words.once(_in_use)
+    return linking.intercept + costs[:, :, 0] @ linking.weights.sum(axis=1)
 
 
 @column("sum", default=False)
