@@ -3,7 +3,6 @@
 import numpy as np
 
 from gardenpath.predictors.columns import Words, column
-from gardenpath.syntax.bigram import bigram_bits
 from gardenpath.syntax.links import Floats, Ints
 
 
@@ -27,7 +26,7 @@ def surprisal_lexical(words: Words) -> Floats:
 
 @column("sum", interprets=False)
 def bigram_surprisal(words: Words) -> Floats:
-    return bigram_bits(words.analysis.parses)
+    return words.analysis.bigram_bits
 
 
 @column("max", interprets=False)

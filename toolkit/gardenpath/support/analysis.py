@@ -20,7 +20,9 @@ from gardenpath.support.focus import Support, focus
 from gardenpath.support.own_sources import OwnSource, own_support
 from gardenpath.support.referents import discourses
 from gardenpath.support.sources import built_in, default_weights
+from gardenpath.syntax.bigram import bigram_bits
 from gardenpath.syntax.choices import Choices, choose, interpretation
+from gardenpath.syntax.links import Floats
 from gardenpath.syntax.parser import Parser, Parses, Sentence, load_parser, parse
 
 if TYPE_CHECKING:
@@ -76,6 +78,10 @@ class Analysis:
         return parse(self.parser, self.sentences, self.interpret)
 
     @cached_property
+    def bigram_bits(self) -> Floats:
+        return bigram_bits(self.parses)
+
+    @cached_property
     def choices(self) -> Choices:
         return choose(self.parser, self.parses)
 
@@ -97,7 +103,7 @@ class Analysis:
     def contests(self) -> Contests:
         choices, readings = self.choices, self.parser.readings
         fits, earlier = self.fits, discourses(self.passages)
-        sources = built_in(choices, fits, self.valence.support, readings, earlier)
+        sources = built_in(choices, fits, self.valence.support, readings, earlier, self.bigram_bits)
         for name, source in self.model.sources.items():
             sources[name] = own_support(name, source, self)
         verb = np.zeros(choices.syntax.shape[1], bool)

@@ -14,7 +14,6 @@ from gardenpath.support.modifiers import modifier_fit, preposition_preference
 from gardenpath.support.reference import reference
 from gardenpath.support.referents import Discourse
 from gardenpath.support.sites import Sites, thematic_fit
-from gardenpath.syntax.bigram import bigram_bits
 from gardenpath.syntax.choices import Choices
 from gardenpath.syntax.links import Floats
 from gardenpath.syntax.parser import Parser
@@ -38,11 +37,12 @@ def built_in(
     readings_valence: Floats,
     readings: Sequence[Reading],
     earlier: Sequence[Discourse],
+    bigram_bits: Floats,
 ) -> dict[str, Floats]:
     sites, shape = Sites.of(fits.parses, choices), choices.syntax.shape
     valence = sites.spread(shape, thematic_fit(sites, fits) * modifier_fit(sites), NEUTRAL)
     valence[choices.of_reading] = readings_valence
-    bigram = np.exp2(-bigram_bits(fits.parses).clip(max=1000))[choices.word, None]
+    bigram = np.exp2(-bigram_bits.clip(max=1000))[choices.word, None]
     return {
         "syntax": choices.syntax,
         # A norm of 0 must not rule out the only option that is left.
