@@ -52,18 +52,17 @@ def _tenses(parses: Parses, verbs: Ints, words: list[str]) -> Ints:
 
 
 def _relativizer(sites: Sites) -> Floats:
-    tokens, (code, types) = sites.parses.tokens, sites.parses.types
-    person = np.array([english.OF_PERSONS.get(word.lower(), np.nan) for word in types])
-    wanted, support = person[code[sites.pivot]], np.ones(len(sites.row))
+    tokens = sites.parses.tokens
+    person = sites.parses.by_type(lambda word: english.OF_PERSONS.get(word.lower(), np.nan))
+    wanted, support = person[sites.pivot], np.ones(len(sites.row))
     for at in np.flatnonzero(sites.attachment & ~np.isnan(wanted) & (sites.kind == Kind.NOUN)):
         support[at] = _agreement(wanted[at], is_person(tokens[sites.token[at]]))
     return support
 
 
 def _reflexive(sites: Sites) -> Floats:
-    tokens, (code, types) = sites.parses.tokens, sites.parses.types
-    support = np.ones(len(sites.row))
-    reflexive = np.array([word.lower() in english.REFLEXIVES for word in types])
+    tokens, support = sites.parses.tokens, np.ones(len(sites.row))
+    reflexive = sites.parses.by_type(lambda word: word.lower() in english.REFLEXIVES)
     if not reflexive.any():
         return support
     objects = likeliest(sites.parses, Relation.OBJECT, sites.verb, sites.now)
@@ -72,7 +71,7 @@ def _reflexive(sites: Sites) -> Floats:
     objects[follows] = sites.verb[follows] + 1
     conjuncts = sites.parses.links(Relation.FIRST_CONJUNCT, reverse=True)
     joined = conjuncts.at(sites.token, sites.now).sum(axis=1) > ARISES
-    for at in np.flatnonzero((objects >= 0) & reflexive[code[objects]]):
+    for at in np.flatnonzero((objects >= 0) & reflexive[objects]):
         plural, woman, person = english.REFLEXIVES[tokens[objects[at]].lower()]
         noun = tokens[sites.token[at]]
         number = EITHER if joined[at] else noun_number(noun)
