@@ -49,9 +49,7 @@ class Board:
 
     def words(self, stimuli: str) -> pd.DataFrame:
         names = needs(*(name for costs in self.models.values() for name in costs))
-        return predictors_for(
-            self.study, as_stimuli(self.study.find(stimuli)), names=[*names, "flip"]
-        )
+        return predictors_for(self.study, as_stimuli(self.study.find(stimuli)), names=names)
 
     def timed(self, stimuli: str, times: str, columns: dict[str, str]) -> pd.DataFrame:
         return with_mean_times(
@@ -64,7 +62,7 @@ class Board:
         for name in corpus.where:
             choose(name, words.columns, "column in 'where':")
         chosen = pd.Series(words.index.isin(select(words, corpus.where).index))
-        needed = chosen.groupby((words["position"] == 1).cumsum()).transform("any")
+        needed = chosen.groupby(_sentence_numbers(words)).transform("any")
         return words.assign(mean_rt=words["mean_rt"].where(chosen))[needed].reset_index(drop=True)
 
     @cached_property
@@ -85,6 +83,10 @@ class Board:
     @cached_property
     def functions(self) -> dict[str, Linking]:
         return {name: self.fitted(costs, self.ordinary) for name, costs in self.models.items()}
+
+
+def _sentence_numbers(words: pd.DataFrame) -> pd.Series:
+    return (words["position"] == 1).cumsum()
 
 
 @contextmanager
@@ -133,7 +135,7 @@ def _gains(board: Board, corpus: Corpus) -> pd.DataFrame:
     """Held-out likelihood of log times: a surprisal with its lags, or one prediction in ms."""
     fitting = corpus is board.spec.corpora[0]
     words = board.ordinary if fitting else board.corpus(corpus)
-    sentence = (words["position"] == 1).cumsum()
+    sentence = _sentence_numbers(words)
     table = words[["mean_rt", "position"]].assign(sentence=sentence)
     terms = {}
     for name in (*SHALLOW, *(name for name in SURPRISALS if name in words)):
@@ -182,7 +184,7 @@ def _contrast(board: Board, spec: Contrast) -> pd.DataFrame:
         **{name: function.predict(words) for name, function in board.functions.items()},
     )
     start = select(words, {"region": [spec.region]}, spec.stimuli)["position"].reindex(words.index)
-    sentence = (words["position"] == 1).cumsum()
+    sentence = _sentence_numbers(words)
     words["offset"] = words["position"] - start.groupby(sentence).transform("min")
     words = words[words["offset"].between(0, LAGS - 1)]
     sources = [name for name in (OBSERVED, *board.models) if name in words]
@@ -218,7 +220,7 @@ def _paired(
 def _preferences(board: Board, pairs: str) -> pd.DataFrame:
     """By kind, the share of pairs whose grammatical critical region is the less surprising."""
     words = board.words(pairs)
-    words = words.assign(kind=_labels(words, "kind"), sentence=(words["position"] == 1).cumsum())
+    words = words.assign(kind=_labels(words, "kind"), sentence=_sentence_numbers(words))
     words = select(words, {"region": ["critical"]}, pairs)
     names = [name for name in SURPRISALS if name in words]
     words[names] = words.groupby("sentence")[names].transform("sum")
